@@ -1,0 +1,65 @@
+"""Each recipe's adjustable settings. A field's metadata holds its help text and its range or choices."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, TypeVar
+
+from mlcore.errors import ModelError
+
+TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def setting(default: Any, text: str, **limits: Any) -> Any:
+    """`limits` is `between=(lowest, highest)` or `choices=(...)`."""
+    return field(default=default, metadata={"help": text, **limits})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A recipe with nothing to adjust."""
+
+
+@dataclass(frozen=True)
+class TrainingSettings(Settings):
+    length: int = setting(120, "Tokens read from each question", between=(8, 512))
+    hidden: int = setting(128, "Size of the LSTM's state in each direction", between=(4, 1024))
+    dimensions: int = setting(128, "Size of word, formula and label vectors", between=(4, 1024))
+    vectors: str = setting("", "File of pretrained word vectors, in word2vec or GloVe format")
+    batch: int = setting(32, "Questions in each step", between=(1, 4096))
+    rate: float = setting(0.003, "Adam's learning rate", between=(1e-7, 1.0))
+    dropout: float = setting(0.3, "Share of units dropped in training", between=(0.0, 0.9))
+    epochs: int = setting(40, "Most passes over the questions", between=(1, 1000))
+    patience: int = setting(4, "Passes without a gain before stopping", between=(1, 1000))
+
+
+@dataclass(frozen=True)
+class LabsSettings(TrainingSettings):
+    attention: bool = setting(True, "Label-semantic attention")
+    smoothing: bool = setting(True, "Multi-label smoothing")
+    alpha: float = setting(4.0, "Weight of the true points in the smoothed target", between=(0.1, 100.0))
+    formulas: str = setting(
+        "text", "Formulas are embedded whole, split like text, or dropped", choices=("embed", "text", "drop")
+    )
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def adjusted(settings: S, changes: Mapping[str, object]) -> S:
+    """The settings with the changes made. Values may be text, as typed on a command line."""
+    known = {one.name: one for one in fields(settings)}
+    values: dict[str, Any] = {}
+    for name, given in changes.items():
+        if name not in known:
+            raise ModelError(f"There is no setting called {name}. This recipe has: {', '.join(known) or 'none'}.")
+        kind, limits, text = type(known[name].default), known[name].metadata, str(given).strip()
+        try:
+            values[name] = value = TRUTH[text.lower()] if kind is bool else kind(text)
+        except (KeyError, ValueError):
+            wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
+            raise ModelError(f"The setting {name} must be {wanted}, not {text!r}.") from None
+        if "choices" in limits and value not in limits["choices"]:
+            raise ModelError(f"The setting {name} must be one of {', '.join(limits['choices'])}, not {text!r}.")
+        if "between" in limits and not limits["between"][0] <= value <= limits["between"][1]:
+            raise ModelError("The setting {} must be between {} and {}.".format(name, *limits["between"]))
+    return replace(settings, **values)

@@ -1,0 +1,64 @@
+"""A saved model: one JSON file and one safetensors file, with a format version and a checksum. Nothing is pickled."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors.numpy import load_file, save_file
+
+from mlcore.errors import ModelError
+
+FORMAT = 1
+MANIFEST, ARRAYS = FILES = ("model.json", "arrays.safetensors")
+
+# Nested dictionaries whose leaves are arrays or plain JSON. No key holds a slash.
+State = dict[str, Any]
+
+
+def write(folder: Path, recipe: str, state: State) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    arrays: dict[str, np.ndarray] = {}
+    plain = _take_arrays(state, "", arrays)
+    save_file(arrays, folder / ARRAYS)
+    manifest = {"format": FORMAT, "recipe": recipe, "sha256": _checksum(folder, plain), "state": plain}
+    (folder / MANIFEST).write_text(json.dumps(manifest), encoding="ascii")
+
+
+def read(folder: Path) -> tuple[str, State]:
+    """The name of the recipe, and the state that was written."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] > FORMAT:
+            raise ModelError("This model was saved by a newer Knowpoint. Upgrade to use it.")
+        recipe, state = manifest["recipe"], manifest["state"]
+        if _checksum(folder, state) != manifest["sha256"]:
+            raise ValueError("the checksum differs")
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise ModelError(f"The model's files are missing or damaged: {error}") from error
+    for path, array in load_file(folder / ARRAYS).items():
+        *parents, name = path.split("/")
+        part = state
+        for parent in parents:
+            part = part[parent]
+        part[name] = array
+    return recipe, state
+
+
+def _take_arrays(state: Mapping[str, Any], prefix: str, arrays: dict[str, np.ndarray]) -> State:
+    plain = {}
+    for name, value in state.items():
+        if isinstance(value, np.ndarray):
+            arrays[prefix + name] = np.asarray(value, order="C")
+        else:
+            plain[name] = _take_arrays(value, f"{prefix}{name}/", arrays) if isinstance(value, dict) else value
+    return plain
+
+
+def _checksum(folder: Path, plain: State) -> str:
+    with (folder / ARRAYS).open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(json.dumps(plain).encode())
+    return digest.hexdigest()
