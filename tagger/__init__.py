@@ -1,0 +1,1 @@
+"""The site and the tagging loop: every page, command and background job."""

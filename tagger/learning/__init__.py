@@ -1,0 +1,1 @@
+"""Model versions, the suggestions that they store, and retraining."""

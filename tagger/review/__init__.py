@@ -1,0 +1,1 @@
+"""Where teachers decide: the queue, leases, decisions and their history."""
