@@ -1,0 +1,1 @@
+"""The pages, jobs and commands with which admins fill and shape a bank."""
