@@ -27,7 +27,6 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "axes",
     "django_htmx",
-    "tree_queries",
     "questionbank",
     "tagger",
     "tagger.accounts",
@@ -85,6 +84,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or f"sqla+sqlite:///{KNOWPOINT_HOME / 'broker.sqlite3'}"
+
+# Seconds between checks for new decisions, new points and trainings that are due.
+KNOWPOINT_LEARNING_INTERVAL = env.float("KNOWPOINT_LEARNING_INTERVAL", default=15)
 
 # Uploads, images, exports and models. No URL serves this folder: views check membership first.
 MEDIA_ROOT = KNOWPOINT_HOME / "files"

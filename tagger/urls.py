@@ -1,1 +1,17 @@
-urlpatterns: list = []
+from django.urls import include, path
+from django.views.i18n import set_language
+
+from tagger.accounts import views
+from tagger.accounts.urls import account_patterns, member_patterns
+
+bank_patterns = [
+    path("jobs/", include("tagger.jobs.urls")),
+    path("members/", include((member_patterns, "members"))),
+]
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("", include((account_patterns, "accounts"))),
+    path("language/", set_language, name="set_language"),
+    path("banks/<int:bank_id>/", include(bank_patterns)),
+]

@@ -1,8 +1,16 @@
+import itertools
 import os
 import shutil
 
 import pytest
+from django.contrib.auth.models import User
+from django.test import Client
 from hypothesis import settings
+
+from questionbank.models import Bank
+from tagger.accounts.models import Membership, Role
+from tagger.jobs import running
+from tagger.jobs.models import Job
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -23,3 +31,34 @@ def browser():
         yield playwright.chromium.launch(
             executable_path=path, args=["--disable-background-networking", "--disable-component-update"]
         )
+
+
+@pytest.fixture
+def bank(db):
+    return Bank.objects.create(name="Algebra")
+
+
+@pytest.fixture
+def member(bank):
+    """Makes a signed-in client, with its `.user`: `member(Role.LEAD)`, or `member(of=another_bank)`."""
+    numbers = itertools.count(1)
+
+    def sign_in(role=Role.TEACHER, of=bank):
+        client = Client()
+        client.user = User.objects.create_user(f"{role.name.lower()}{next(numbers)}")
+        Membership.objects.create(bank=of, user=client.user, role=role)
+        client.force_login(client.user, backend="django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def run_jobs(db):
+    """Does the queued jobs in this process as a worker would, and those that they queue."""
+
+    def run():
+        while queued := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
+            running.perform(running.claim(queued.pk))
+
+    return run

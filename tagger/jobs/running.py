@@ -1,0 +1,115 @@
+"""One attempt at a job: the claim, the heartbeat that keeps it, progress, and the ending."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, connection
+from django.db.models import F, QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from tagger.jobs.kinds import KINDS
+from tagger.jobs.models import Job
+
+logger = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=45)
+HEARTBEAT_SECONDS = 10
+PROGRESS_SECONDS = 0.5
+
+Watcher = Callable[[float | None, str], None]
+
+
+class JobFailed(Exception):
+    """The work cannot be done, for a reason that the user is shown."""
+
+
+class JobStopped(Exception):
+    """The job was cancelled, or has passed to another worker."""
+
+
+class Run:
+    """What a job's work is given: its row, and a way to report progress."""
+
+    def __init__(self, job: Job, watcher: Watcher | None = None) -> None:
+        self.job = job
+        self._watcher = watcher
+        self._reported = 0.0
+
+    @property
+    def owned(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, owner=self.job.owner, state=Job.State.RUNNING)
+
+    def progress(self, share_done: float | None, note: str = "") -> None:
+        """Record the share done (None if unknown). Cheap enough to call often; raises `JobStopped`."""
+        note = note or self.job.note
+        if note == self.job.note and time.monotonic() - self._reported < PROGRESS_SECONDS:
+            return
+        self.job.share_done, self.job.note, self._reported = share_done, note, time.monotonic()
+        self.check()
+        if self._watcher:
+            self._watcher(share_done, note)
+
+    def check(self) -> None:
+        """Raise `JobStopped` unless this attempt may go on. Call it in the transaction that publishes the work."""
+        if not self.owned.filter(cancel_requested=False).update(share_done=self.job.share_done, note=self.job.note):
+            raise JobStopped
+
+
+def claim(job_id: int) -> Job | None:
+    """Take a queued job. Of several workers that were sent the same one, exactly one gets it."""
+    now = timezone.now()
+    taken = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+        state=Job.State.RUNNING,
+        owner=uuid.uuid4(),
+        attempts_left=F("attempts_left") - 1,
+        deadline=now + LEASE,
+        started=now,
+    )
+    return Job.objects.select_related("bank").get(pk=job_id) if taken else None
+
+
+def perform(job: Job, watcher: Watcher | None = None) -> None:
+    run, ended = Run(job, watcher), threading.Event()
+    threading.Thread(target=_keep_lease, args=(run, ended), daemon=True).start()
+    with translation.override(job.language):
+        try:
+            result = KINDS[job.kind].work(run, **job.arguments)
+        except JobStopped:
+            end(run.owned, job, Job.State.CANCELLED)
+        except KeyboardInterrupt:
+            end(run.owned, job, Job.State.CANCELLED)
+            raise
+        except JobFailed as error:
+            end(run.owned, job, Job.State.FAILED, error=str(error))
+        except Exception as error:
+            logger.exception("Job %s (%s) failed", job.pk, job.kind)
+            reason = _("Something unexpected went wrong: %(error)s") % {"error": f"{type(error).__name__}: {error}"}
+            end(run.owned, job, Job.State.FAILED, error=reason)
+        else:
+            end(run.owned, job, Job.State.DONE, result=result, share_done=1)
+        finally:
+            ended.set()
+
+
+def end(condition: QuerySet[Job], job: Job, state: str, **fields: Any) -> None:
+    """End the job if its row still meets the condition, so that it ends once however many try."""
+    if condition.update(state=state, finished=timezone.now(), **fields):
+        job.refresh_from_db()
+        if state != Job.State.DONE and (clean_up := KINDS[job.kind].clean_up):
+            clean_up(job)
+
+
+def _keep_lease(run: Run, ended: threading.Event) -> None:
+    while not ended.wait(HEARTBEAT_SECONDS):
+        try:
+            run.owned.update(deadline=timezone.now() + LEASE)
+        except DatabaseError as error:
+            logger.warning("Job %s missed a heartbeat: %s", run.job.pk, error)
+        finally:
+            connection.close()

@@ -1,0 +1,95 @@
+"""Starting, cancelling and recovering jobs."""
+
+import logging
+import sys
+import uuid
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import CommandError
+from django.db import transaction
+from django.utils import timezone, translation
+from django.utils.translation import gettext_noop
+
+from questionbank.models import Bank
+from tagger.jobs.kinds import KINDS
+from tagger.jobs.models import Job
+from tagger.jobs.running import LEASE, end, perform
+
+logger = logging.getLogger(__name__)
+
+RESEND_AFTER = timedelta(minutes=1)
+
+
+def enqueue(kind: str, /, *, bank: Bank, user: User | None = None, **arguments: Any) -> Job:
+    """Record a job, and wake a worker when the transaction commits. The arguments are JSON."""
+    job = Job.objects.create(kind=kind, bank=bank, user=user, arguments=arguments, language=_language())
+    transaction.on_commit(lambda: _send(job))
+    return job
+
+
+def run_now(kind: str, /, *, bank: Bank, **arguments: Any) -> Any:
+    """Do a job in this process, for a command: progress goes to standard error, and failure is a `CommandError`."""
+    now = timezone.now()
+    job = Job.objects.create(
+        kind=kind,
+        bank=bank,
+        arguments=arguments,
+        language=_language(),
+        state=Job.State.RUNNING,
+        owner=uuid.uuid4(),
+        attempts_left=0,  # no worker should take up a command that was killed
+        started=now,
+        deadline=now + LEASE,
+    )
+    printed = set()
+
+    def print_progress(share_done: float | None, note: str) -> None:
+        line = note if share_done is None else f"{note} {int(share_done * 10) * 10}%"
+        if line not in printed:
+            printed.add(line)
+            print(line, file=sys.stderr, flush=True)
+
+    perform(job, print_progress)
+    if job.state != Job.State.DONE:
+        raise CommandError(job.error or "The job was cancelled.")
+    return job.result
+
+
+def cancel(job: Job) -> None:
+    """A waiting job ends now, and a running one when it next reports progress."""
+    row = Job.objects.filter(pk=job.pk)
+    row.filter(state__in=Job.ACTIVE).update(cancel_requested=True)
+    end(row.filter(state=Job.State.QUEUED), job, Job.State.CANCELLED)
+
+
+def recover() -> None:
+    """Send again the jobs whose worker died or whose message was lost."""
+    now = timezone.now()
+    overdue = Job.objects.filter(state__in=Job.ACTIVE, deadline__lte=now)
+    for job in list(overdue):
+        unchanged = overdue.filter(pk=job.pk, state=job.state, owner=job.owner)
+        if job.cancel_requested:
+            end(unchanged, job, Job.State.CANCELLED)
+        elif not job.attempts_left:
+            reason = gettext_noop("The process doing this job was stopped, or ran out of memory.")
+            end(unchanged, job, Job.State.FAILED, error=reason)
+        elif unchanged.update(state=Job.State.QUEUED, owner=None):
+            _send(job)
+
+
+def _language() -> str:
+    return translation.get_language() or settings.LANGUAGE_CODE
+
+
+def _send(job: Job) -> None:
+    from tagger.celery import app  # slow to import, and most requests and commands never need it
+
+    try:
+        app.send_task("tagger.jobs.tasks.work", [job.pk], queue=KINDS[job.kind].queue, retry=False)
+    except Exception as error:  # each broker has errors of its own; `recover` tries again
+        logger.warning("Job %s waits for the broker: %s", job.pk, error)
+    else:
+        Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(deadline=timezone.now() + RESEND_AFTER)

@@ -1,0 +1,10 @@
+from django.urls import path
+
+from tagger.jobs import views
+
+app_name = "jobs"
+urlpatterns = [
+    path("", views.job_list, name="list"),
+    path("<int:job_id>/", views.progress, name="progress"),
+    path("<int:job_id>/cancel/", views.cancel, name="cancel"),
+]
