@@ -83,13 +83,27 @@ _SPELLINGS = {
 #: Each other spelling of a token, mapped to the usual one.
 SAME = {spelling: usual for usual, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 
-#: Tokens that only change spacing, size or typeface. What they enclose still counts.
-SILENT = frozenset(
-    r"""
+_SILENT = r"""
     ~ \, \; \: \! \> \/ \quad \qquad \space \enspace \thinspace \hfill \textasciitilde \textbackslash \nonumber \hline
     \left \right \middle \big \Big \bigg \Bigg \bigl \bigr \Bigl \Bigr \biggl \biggr \Biggl \Biggr \limits \nolimits
     \displaystyle \textstyle \scriptstyle \scriptscriptstyle \tiny \small \normalsize \large \Large \LARGE \huge \Huge
     \rm \bf \it \sf \text \textrm \textbf \textit \textnormal \mbox \mathrm \mathbf \mathit \mathsf \boldsymbol \bm
     \mathop \mathbin \mathrel \mathord \operatorname
-    """.split()
-) | {"\\ ", "\\\n"}
+"""
+
+#: Tokens that only change spacing, size or typeface. What they enclose still counts.
+SILENT = frozenset([*_SILENT.split(), "\\ ", "\\\n"])
+
+_TAKING = {
+    1: r"""
+        ^ _ \sqrt \vec \bar \hat \tilde \dot \ddot \check \breve \acute \grave \mathring \widehat \widetilde \overline
+        \underline \overrightarrow \overleftarrow \overleftrightarrow \overbrace \underbrace \overparen \overgroup
+        \boxed \fbox \cancel \bcancel \xcancel \phantom \hphantom \vphantom \xrightarrow \xleftarrow \xlongequal \pmod
+        \text \textrm \textbf \textit \textnormal \textcircled \mathrm \mathbf \mathit \mathsf \mathtt \mathbb \mathcal
+        \mathscr \mathfrak \boldsymbol \bm \bold \Bbb \mathop \mathbin \mathrel \mathord \operatorname \substack
+    """,
+    2: r"\frac \dfrac \tfrac \cfrac \binom \dbinom \tbinom \overset \underset \stackrel",
+}
+
+#: How many arguments a command takes, not counting an optional one in square brackets.
+ARGUMENTS = {command: count for count, commands in _TAKING.items() for command in commands.split()}
