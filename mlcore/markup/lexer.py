@@ -5,6 +5,9 @@ import re
 #: An environment's edge, a command, an escaped character, a number, or any other one character. Spaces are skipped.
 TOKEN = re.compile(r"\\(?:begin|end) ?\{[A-Za-z]+\*?\}|\\[A-Za-z]+|\\.|[0-9]+(?:\.[0-9]+)?|\S", re.DOTALL)
 
+#: A command that sizes the delimiter after it.
+SIZED = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])")
+
 _SPELLINGS = {
     "<": r"\textless \lt ＜",
     ">": r"\textgreater \gt ＞",

@@ -6,7 +6,7 @@ A repair is made only where the meaning is plain: `\frac{1}{x` stays broken, so 
 import re
 from dataclasses import dataclass, field
 
-from mlcore.markup.lexer import ARGUMENTS, SAME, SILENT
+from mlcore.markup.lexer import ARGUMENTS, SAME, SILENT, SIZED
 from mlcore.markup.respell import Token, respell
 
 
@@ -33,9 +33,9 @@ class _Group:
 
 _PROSE = frozenset((r"\text", r"\textrm", r"\textbf", r"\textit", r"\textnormal", r"\fbox"))
 _IN_PROSE = {"_": r"\_", "^": r"\textasciicircum", "&": r"\&", r"\backslash": r"\textbackslash", "$": "$"}
-_SIZED = re.compile(r"\\(?:left|right|middle|[bB]igg?[lrm]?)")
 _UNDRAWN = SILENT | {"^", "_", "'", "&", "\\\\", "$", r"\over", r"\choose", r"\atop", r"\cr", r"\not"}
 _BEFORE_SET = frozenset(("", "=", r"\in", r"\notin", r"\cup", r"\cap", r"\subseteq", r"\subset"))
+_RUN_ON = frozenset((r"\x", r"\y", r"\z"))  # a row break that lost a backslash, and the next row's first letter
 _WORD = re.compile(r"\\[A-Za-z]+")
 
 
@@ -113,12 +113,14 @@ class _Mender:
             self._add(text, token)
         elif group.prose:
             self._add(_IN_PROSE.get(text, text), token, text not in _UNDRAWN)
-        elif text[0] == "\\" and _SIZED.fullmatch(text):
+        elif text[0] == "\\" and SIZED.fullmatch(text):
             self._delimiter(token)
         elif text.startswith(r"\begin{"):
             self._add(text, token, not group.wanted)
             group.wanted = 0
             self.groups.append(_Group("environment"))
+        elif group.kind == "environment" and text in _RUN_ON:
+            self.waiting += [Token(text[1], token.start + 1, token.end), token._replace(text="\\\\")]
         elif text.startswith(r"\end{"):
             if group.kind == "environment":
                 self._close_lefts(self.groups.pop())

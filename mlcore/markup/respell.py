@@ -19,13 +19,13 @@ class Token(NamedTuple):
 _BRACED = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
 _SCAN = re.compile(
     rf"""(?P<plain>[A-Za-z+=()]|[0-9]+(?:\.[0-9]+)?)
-    | (?P<row>\\textbackslash\\textbackslash(?:\{{\}})?)
+    | (?P<row>\\textbackslash(?:\\textbackslash(?:\{{\}})?|\\(?=[xyz](?![a-z]))))
     | \\textbackslash(?:\{{\}}(?=\s|$)|\\?(?P<escaped>[%\#&_$;,!{{}}])(?<!\{{(?=\}})))(?P<unescape>)
     | (?P<columns>\\begin\ ?\{{(?:array|tabular)\}}\s*(?P<specification>{_BRACED})?)
     | (?P<setting>\\(?:color|textcolor|colorbox|hspace\*?|label|tag|cline)\ ?{_BRACED}
         |\\rule(?:{_BRACED}){{2}}|\\\\\[[0-9.]+[a-z]{{2}}\]|\\(?:m?kern|[hm]skip)\ ?-?[0-9.]+[a-z]{{2}})
     | (?P<blank>(?:\\?_){{2,}}+|^\\?_$)
-    | (?P<gap>\$\ +\$|\ !\ !)
+    | (?P<gap>\$\ *\$|\ !\ !)
     | (?P<range>(?<=[0-9])\\textasciitilde(?:\{{\}})?(?=[0-9]))
     | (?P<prose>\\text(?:less|greater|bar|quotesingle|asciitilde|asciicircum|degree|backslash))(?![a-z])(?:\{{\}})?
     | &(?:lt|gt|amp|nbsp);
@@ -116,7 +116,7 @@ def _meaning(match: re.Match[str]) -> str:
         case "blank":
             return r"\underline{\qquad}"
         case "gap":
-            return "~" if text[0] == "$" else ""
+            return "~" if text.startswith("$ ") else ""
         case "range":
             return r"\sim"
         case "prose":

@@ -18,7 +18,7 @@ so the time is linear however many are left unclosed.
 import re
 from typing import NamedTuple
 
-from mlcore.markup.dollars import is_formula
+from mlcore.markup.dollars import is_formula, true_end
 
 
 class Segment(NamedTuple):
@@ -134,7 +134,11 @@ def split(text: str) -> list[Segment]:
             if kind == "dollar" and not is_formula(text, start, position):
                 position = start + 1
                 continue
-            found = _formula(match, kind)
+            first, last = match.span(kind)
+            if kind == "large" and text[last - 1] == " ":
+                last = true_end(text, first, last)
+                position = last + 2
+            found = _formula(text[first:last], first, _FORMULAS[kind])
         elif kind == "brace":
             if match[0] == "{":
                 groups.append("")
@@ -180,15 +184,14 @@ def formulas(text: str) -> list[str]:
     return [text[start:end] for kind, start, end, _ in split(text) if kind == "formula"]
 
 
-def _formula(match: re.Match[str], kind: str) -> Segment | None:
-    latex = match[kind]
+def _formula(latex: str, offset: int, size: str) -> Segment | None:
     if not (content := latex.strip()):
         return None
-    start = match.start(kind) + latex.index(content[0])
+    start = offset + latex.index(content[0])
     end = start + len(content)
     if content[0] == "\\" and (figure := _FIGURE.fullmatch(content)):
         return Segment("image", start, end, figure[1])
-    return Segment("formula", start, end, _FORMULAS[kind])
+    return Segment("formula", start, end, size)
 
 
 def _plain(match: re.Match[str], kind: str) -> Segment:
