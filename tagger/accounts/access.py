@@ -20,7 +20,7 @@ View = Callable[..., HttpResponseBase]
 
 
 class BankRequest(HttpRequest):
-    """A request that has passed `bank_view`. Templates read `request.bank`, `request.is_lead` and `request.is_admin`."""
+    """A request that has passed `bank_view`. Templates read its `bank`, `is_lead` and `is_admin`."""
 
     user: User
     htmx: HtmxDetails
