@@ -25,6 +25,7 @@ class _Group:
     kind: str  # top, argument, option, braces or environment
     prose: bool = False
     opener: int = 0  # index of its first piece
+    in_text: bool = False  # it began as prose, so a dollar sign enters or leaves maths
     lefts: int = 0  # \left delimiters that are still open
     wanted: int = 0  # arguments that the last command still needs
     command: str = ""
@@ -32,7 +33,7 @@ class _Group:
 
 
 _PROSE = frozenset((r"\text", r"\textrm", r"\textbf", r"\textit", r"\textnormal", r"\fbox"))
-_IN_PROSE = {"_": r"\_", "^": r"\textasciicircum", "&": r"\&", r"\backslash": r"\textbackslash", "$": "$"}
+_IN_PROSE = {"_": r"\_", "^": r"\textasciicircum", "&": r"\&", r"\backslash": r"\textbackslash", "$": r"\$"}
 _UNDRAWN = SILENT | {"^", "_", "'", "&", "\\\\", "$", r"\over", r"\choose", r"\atop", r"\cr", r"\not"}
 _BEFORE_SET = frozenset(("", "=", r"\in", r"\notin", r"\cup", r"\cap", r"\subseteq", r"\subset"))
 _RUN_ON = frozenset((r"\x", r"\y", r"\z"))  # a row break that lost a backslash, and the next row's first letter
@@ -111,6 +112,9 @@ class _Mender:
         elif text == "]" and group.kind == "option":
             self.groups.pop()
             self._add(text, token)
+        elif text == "$" and group.kind == "argument" and group.in_text:  # maths inside \text
+            group.prose = not group.prose
+            self._add(text, token)
         elif group.prose:
             self._add(_IN_PROSE.get(text, text), token, text not in _UNDRAWN)
         elif text[0] == "\\" and SIZED.fullmatch(text):
@@ -169,6 +173,7 @@ class _Mender:
         if outer.wanted:
             outer.wanted -= 1
             group.kind, group.prose = "argument", outer.prose or outer.command in _PROSE
+            group.in_text = group.prose
         elif not outer.prose:
             if self.previous in _BEFORE_SET:
                 group.hints.add("placed")

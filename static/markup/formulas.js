@@ -22,7 +22,7 @@
       displayMode: size === "display",
       trust: false,
       strict: "ignore",
-      maxSize: 8,
+      maxSize: 6,
       macros: { "\\overparen": "\\overset{\\Large\\frown}{#1}" }, // a new object each time, as \gdef writes to it
     });
     return holder.firstChild;
