@@ -42,6 +42,20 @@ class LabsSettings(TrainingSettings):
     )
 
 
+@dataclass(frozen=True)
+class BdlanSettings(TrainingSettings):
+    encoder: str = setting("", "Hub id or folder of a BERT-like encoder; if empty, one for the bank's language")
+    tune: str = setting("gpu", "When the encoder is fine-tuned, not frozen", choices=("gpu", "always", "never"))
+    reading: str = setting(
+        "encoder",
+        "Token vectors: the encoder's, fixed word vectors, or vectors learnt from nothing",
+        choices=("encoder", "fixed", "learnt"),
+    )
+    lstm: bool = setting(True, "BiLSTM over the token vectors")
+    label_vectors: bool = setting(True, "Attend with the points' names")
+    attention: bool = setting(True, "Doc-label attention")
+
+
 S = TypeVar("S", bound=Settings)
 
 
