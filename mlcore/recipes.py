@@ -9,7 +9,7 @@ from mlcore import storage
 from mlcore.errors import ModelError, TooFewExamples
 from mlcore.model import Model, Progress
 from mlcore.questions import Example, Point
-from mlcore.settings import Settings, adjusted
+from mlcore.settings import LabsSettings, Settings, adjusted
 
 
 @dataclass(frozen=True)
@@ -21,16 +21,21 @@ class Recipe:
     refreshes: bool = False
 
 
+_LABS = "mlcore.papers.labs:LabsModel"
 RECIPES = {
     "names": Recipe(
         "Guesses from the points' names and the few questions tagged so far",
-        "mlcore.names:NamesModel",
+        "mlcore.blend.model:NamesModel",
         Settings(),
         minimum=0,
         refreshes=True,
     ),
+    "labs": Recipe("LABS as published: attention and smoothing", _LABS, LabsSettings()),
+    "lab": Recipe("LABS with attention only", _LABS, LabsSettings(smoothing=False)),
+    "lbs": Recipe("LABS with smoothing only", _LABS, LabsSettings(attention=False)),
+    "basic": Recipe("A plain BiLSTM", _LABS, LabsSettings(attention=False, smoothing=False)),
 }
-DEFAULT = "names"
+DEFAULT = "labs"
 
 
 def train(

@@ -3,18 +3,22 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from safetensors.numpy import load_file, save_file
+from scipy import sparse
 
 from mlcore.errors import ModelError
 
 FORMAT = 1
 MANIFEST, ARRAYS = FILES = ("model.json", "arrays.safetensors")
+_SPARSE = "sparse shape"
 
-# Nested dictionaries whose leaves are arrays or plain JSON. No key holds a slash.
+# Nested dictionaries whose leaves are arrays, sparse matrices or plain JSON. No key holds a slash.
 State = dict[str, Any]
 
 
@@ -40,11 +44,16 @@ def read(folder: Path) -> tuple[str, State]:
         raise ModelError(f"The model's files are missing or damaged: {error}") from error
     for path, array in load_file(folder / ARRAYS).items():
         *parents, name = path.split("/")
-        part = state
-        for parent in parents:
-            part = part[parent]
-        part[name] = array
-    return recipe, state
+        reduce(getitem, parents, state)[name] = array
+    return recipe, _with_sparse(state)
+
+
+def _with_sparse(part: Any) -> Any:
+    if not isinstance(part, dict):
+        return part
+    if _SPARSE in part:
+        return sparse.csr_array((part["data"], part["indices"], part["indptr"]), shape=part[_SPARSE])
+    return {name: _with_sparse(value) for name, value in part.items()}
 
 
 def _take_arrays(state: Mapping[str, Any], prefix: str, arrays: dict[str, np.ndarray]) -> State:
@@ -52,6 +61,9 @@ def _take_arrays(state: Mapping[str, Any], prefix: str, arrays: dict[str, np.nda
     for name, value in state.items():
         if isinstance(value, np.ndarray):
             arrays[prefix + name] = np.asarray(value, order="C")
+        elif isinstance(value, sparse.csr_array):
+            parts = {"data": value.data, "indices": value.indices, "indptr": value.indptr, _SPARSE: value.shape}
+            plain[name] = _take_arrays(parts, f"{prefix}{name}/", arrays)
         else:
             plain[name] = _take_arrays(value, f"{prefix}{name}/", arrays) if isinstance(value, dict) else value
     return plain

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mlcore.markup import lexer
-from mlcore.markup.segments import split
+from mlcore.markup.segments import Segment, split
 
 CHINESE = "\u3400-\u9fff"
 PROSE = re.compile(rf"[{CHINESE}]|\d+(?:[.．]\d+)?|[^\W\d_{CHINESE}\u00b2\u00b3\u00b9\u2070-\u218f\u2460-\u24ff]+|\S")
@@ -21,7 +21,10 @@ class Span(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=1 << 16)
+remembered = lru_cache(maxsize=1 << 16)  # a bank has few distinct tokens
+
+
+@remembered
 def normal(token: str) -> str:
     """The usual spelling of a token, or nothing if it has no meaning."""
     if token in lexer.SILENT or token in _GROUPING:
@@ -47,11 +50,15 @@ def words(text: str) -> list[str]:
 
 def located(text: str) -> Iterator[tuple[str, int, int]]:
     """The same tokens as `words`, each with its start and end."""
-    for kind, start, end, value in split(text):
-        if kind in ("text", "formula"):
-            yield from within(text, start, end, PROSE if kind == "text" else lexer.TOKEN)
-        elif token := normal(_mark(kind, value)):
-            yield token, start, end
+    for segment in split(text):
+        yield from of(text, segment)
+
+
+def of(text: str, segment: Segment) -> list[tuple[str, int, int]]:
+    kind, start, end, value = segment
+    if kind in ("text", "formula"):
+        return within(text, start, end, PROSE if kind == "text" else lexer.TOKEN)
+    return [(token, start, end)] if (token := normal(_mark(kind, value))) else []
 
 
 def within(text: str, start: int, end: int, pattern: re.Pattern[str]) -> list[tuple[str, int, int]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ class Tree:
         self.column = {point.id: column for column, point in enumerate(self.points)}
         parents = [-1 if point.parent is None else self.column.get(point.parent, -1) for point in self.points]
         self.parents = np.array(parents, dtype=np.int64)
+        self.above = np.where(self.parents < 0, np.arange(len(parents)), self.parents)  # a root is above itself
         self.lines: list[list[int]] = []  # each point's columns, from its root down to itself
         for column in range(len(parents)):
             line = [column]
@@ -28,6 +30,12 @@ class Tree:
 
     def __len__(self) -> int:
         return len(self.points)
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """(depth, points): each point's ancestor at each level, or itself from its own level down."""
+        deepest = self.depths.max()
+        return np.array([line + line[-1:] * (deepest - len(line)) for line in self.lines]).T
 
     def tags(self, examples: Sequence[Example]) -> sparse.csr_array:
         """(examples, points), 1 where the example carries the point."""

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -33,6 +33,8 @@ def collate(inputs: Sequence[Input], device: torch.device) -> Batch:
 
 
 class Network(nn.Module, ABC):
+    output: nn.Linear
+
     @abstractmethod
     def forward(self, batch: Batch) -> Tensor:
         """(b, l) logits."""
@@ -48,6 +50,14 @@ class Network(nn.Module, ABC):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def start_at(self, rates: np.ndarray) -> None:
+        """Begin by giving each label its share of the questions, which would take many steps to learn."""
+        self.output.bias.data.copy_(torch.from_numpy(rates).logit(1e-4))
+
+    def rates(self, rate: float) -> list[dict[str, Any]]:
+        """The weights to be trained, in groups that each have a learning rate."""
+        return [{"params": [weight for weight in self.parameters() if weight.requires_grad], "lr": rate}]
 
     def weights(self) -> dict[str, np.ndarray]:
         return {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}

@@ -22,7 +22,9 @@ class Bdlan(Network):
         self.encoder = BiLSTM(width, settings.hidden) if settings.lstm else None
         width = 2 * settings.hidden if settings.lstm else width
         self.labels = nn.Parameter(names)  # eq. 6
-        self.self_attention = nn.Sequential(nn.Linear(width, d, bias=False), nn.Tanh(), nn.Linear(d, labels, bias=False))
+        self.self_attention = nn.Sequential(
+            nn.Linear(width, d, bias=False), nn.Tanh(), nn.Linear(d, labels, bias=False)
+        )
         self.document_gate = nn.Linear(width, 1, bias=False)  # W1″
         self.label_keys = nn.Linear(names.shape[1], d, bias=False)  # W2
         self.token_keys = nn.Linear(width, d, bias=False)  # W2′

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +17,9 @@ from mlcore.networks.base import Batch, Input, Network, collate
 from mlcore.settings import TrainingSettings
 
 POOL = 16  # batches that are sorted by length together: little padding, yet other company in each epoch
+MEAN_EVERY = 4  # steps between the weights that are averaged
+RECENCY = 4  # the mean leans on the last 1/RECENCY of training
+LEAST_GAIN = 0.001
 TOKENS = 4096  # in each batch that is only scored
 
 Group = np.ndarray  # positions in a list of inputs
@@ -63,7 +67,9 @@ def apply(
 
     @torch.inference_mode()
     def work(pieces: list[Group]) -> list[tuple[Group, np.ndarray]]:
-        return [(rows, function(collate([inputs[i] for i in rows], network.device), rows).cpu().numpy()) for rows in pieces]
+        return [
+            (rows, function(collate([inputs[i] for i in rows], network.device), rows).cpu().numpy()) for rows in pieces
+        ]
 
     network.eval()
     halving = Halving()
@@ -91,12 +97,20 @@ class Trainer:
         self.network, self.settings = network, settings
         self.random = np.random.default_rng(seed)
         self.halving = Halving()
-        groups = [
-            {"params": [weight], "lr": getattr(weight, "rate", settings.rate)}
-            for weight in network.parameters()
-            if weight.requires_grad
-        ]
-        self.optimiser = torch.optim.Adam(groups, fused=True)
+        self.weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
+        self.mean, self.samples = self.snapshot(), 0
+        self.optimiser = torch.optim.Adam(network.rates(settings.rate), fused=True)
+
+    def snapshot(self) -> dict[str, Tensor]:
+        return {name: weight.detach().clone() for name, weight in self.weights.items()}
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """The network with the mean of its recent weights, which small batches' noise has not thrown about."""
+        latest = self.snapshot()
+        self.network.load_state_dict(self.mean, strict=False)
+        yield
+        self.network.load_state_dict(latest, strict=False)
 
     def epoch(self, inputs: Sequence[Input], tags: sparse.csr_array, progress: Progress) -> float:
         """One pass. Returns the mean loss."""
@@ -119,7 +133,11 @@ class Trainer:
             total += self.halving(group, gradients)
             nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
             self.optimiser.step()
-            if step % 16 == 0:
+            if step % MEAN_EVERY == 0:
+                self.samples += 1
+                share = RECENCY / (self.samples + RECENCY - 1)
+                for name, weight in self.weights.items():
+                    self.mean[name].lerp_(weight.detach(), share)
                 progress(step / len(groups))
         if not math.isfinite(total):
             raise ModelError("Training diverged. Lower the `rate` setting.")
@@ -138,10 +156,10 @@ def fit(
     best, kept = 0, {}
     for epoch in range(settings.epochs):
         loss = trainer.epoch(*train, lambda done: progress((len(curve) + done) / settings.epochs))
-        curve.append({"epoch": epoch + 1, "loss": loss, "held_out": average_precision(network, *held_out)})
-        if epoch == 0 or curve[epoch]["held_out"] > curve[best]["held_out"]:
-            best = epoch
-            kept = {name: weight.detach().clone() for name, weight in network.named_parameters() if weight.requires_grad}
+        with trainer.averaged():
+            curve.append({"epoch": epoch + 1, "loss": loss, "held_out": average_precision(network, *held_out)})
+            if epoch == 0 or curve[epoch]["held_out"] > curve[best]["held_out"] + LEAST_GAIN:
+                best, kept = epoch, trainer.snapshot()
         if epoch - best >= settings.patience:
             break
     network.load_state_dict(kept, strict=False)

@@ -1,0 +1,30 @@
+"""What symbols are called, so that a point named "Fractions" or "分数" can be guessed from a fraction bar."""
+
+# The tokens, and the words or beginnings of words that a point's name may use for them.
+CALLED = {
+    r"\frac": "fraction rational 分数 分式",
+    r"\sqrt": "root radical 根式 平方根 开方",
+    "%": "percent 百分",
+    "#.": "decimal 小数",
+    "^": "power exponent quadratic polynomial 指数 幂 乘方 二次",
+    "+": "add 加法",
+    "-": "subtract 减法",
+    r"\times \cdot": "multipl product 乘法",
+    r"\div": "divi quotient 除法",
+    "=": "equation 方程",
+    r"< > \le \ge": "inequalit 不等式",
+    "|": "absolute 绝对值",
+    r"\log \ln \lg log ln": "logarithm 对数",
+    r"\sin \cos \tan \cot \sec \csc sin cos tan": "trigonometr 三角函数",
+    r"\vec": "vector 向量",
+    r"\angle \circ": "angle 角度",
+    r"\triangle": "triangle 三角形",
+    r"\cap \cup \subseteq \subset": "sets 集合",
+    r"\lim": "limit 极限",
+    r"\sum": "series 求和",
+    r"\cdots": "sequence 数列",
+    r"\begin{cases}": "system 方程组",
+    r"\begin{bmatrix} \begin{pmatrix}": "matri 矩阵",
+    "f": "function 函数",
+    "i": "complex 复数",
+}

@@ -1,0 +1,169 @@
+"""The n-grams of a batch of questions, hashed, in five views. All of it is array arithmetic over the whole batch."""
+
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mlcore import tokens
+from mlcore.questions import Question
+from mlcore.tokens import Span
+
+VIEWS = TYPED, SHAPES, STEM, PROSE, MATHS = range(5)
+VIEW_SHIFT = 21  # a key is its view, then this many bits of hash
+KEYS = len(VIEWS) << VIEW_SHIFT
+MOST_CHARACTERS = 3000  # read from one field; what a question is about is plain long before that
+_MIX = np.uint32(0x9E3779B1)
+
+
+class Grams(NamedTuple):
+    """Some occurrences of n-grams. Positions count tokens, or characters if `typed`, from the start of the batch."""
+
+    keys: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+    typed: bool = False
+
+
+class Reading:
+    def __init__(self, questions: Sequence[Question]) -> None:
+        self.fields = [[(name, text[:MOST_CHARACTERS]) for name, text in one.fields() if text] for one in questions]
+        by_field = [[tokens.words(text) for _, text in fields] for fields in self.fields]
+        self.lengths = np.array([sum(map(len, words)) for words in by_field], dtype=np.int64)
+        self.starts = np.concatenate([[0], self.lengths.cumsum()])
+        self.owners = np.repeat(np.arange(len(questions)), self.lengths)  # each token's question
+        stems = np.array([len(words[0]) if one.stem else 0 for one, words in zip(questions, by_field, strict=True)])
+        self._in_stem = np.arange(len(self.owners)) < (self.starts[:-1] + stems)[self.owners]
+
+        flat = list(chain.from_iterable(chain.from_iterable(by_field)))
+        self.distinct = list(dict.fromkeys(flat))
+        numbers = {word: number for number, word in enumerate(self.distinct)}
+        self.tokens = np.fromiter(map(numbers.__getitem__, flat), np.int64, len(flat))  # positions in `distinct`
+
+        typed = ["".join(f"{text} " for _, text in fields) for fields in self.fields]
+        self._characters = np.frombuffer("".join(typed).encode("utf-32-le", "surrogatepass"), np.uint32)
+        self.typed_owners = np.repeat(np.arange(len(questions)), np.array([len(text) for text in typed], np.int64))
+
+    def __len__(self) -> int:
+        return len(self.fields)
+
+    @cached_property
+    def present(self) -> sparse.csr_array:
+        """(questions, KEYS), 1 where the question holds the n-gram."""
+        pairs = np.sort(self.occurrences)
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+        starts = np.searchsorted(pairs, np.arange(len(self) + 1) << 32).astype(np.int32)
+        return sparse.csr_array((np.ones(len(pairs), np.float32), pairs.astype(np.int32), starts), (len(self), KEYS))
+
+    @cached_property
+    def occurrences(self) -> np.ndarray:
+        """Each of `grams` as one number: its question, then its key."""
+        owners = [(self.typed_owners if grams.typed else self.owners)[grams.first] for grams in self.grams]
+        return np.concatenate(owners) << 32 | np.concatenate([grams.keys for grams in self.grams])
+
+    @cached_property
+    def spans(self) -> list[list[Span]]:
+        return [
+            [Span(name, start, end) for name, text in fields for _, start, end in tokens.located(text)]
+            for fields in self.fields
+        ]
+
+    @cached_property
+    def typed_tokens(self) -> np.ndarray:
+        """For each character, the token that it is in or, between tokens, the question's next or last one."""
+        ends, offset = [], 0
+        for fields, spans in zip(self.fields, self.spans, strict=True):
+            offsets = {}
+            for name, text in fields:
+                offsets[name], offset = offset, offset + len(text) + 1
+            ends += [offsets[field] + end for field, _, end in spans]
+        following = np.searchsorted(ends, np.arange(offset), side="right")
+        return np.minimum(following, self.starts[1:][self.typed_owners] - 1)
+
+    @cached_property
+    def grams(self) -> list[Grams]:
+        kinds = np.array([_kinds(word) for word in self.distinct], np.uint32).reshape(-1, 3)[self.tokens]
+        shapes, skeleton, worded = kinds[:, 0], kinds[:, 1], kinds[:, 2] > 0
+        stem, prose, maths = map(np.flatnonzero, (self._in_stem, worded, ~worded))
+        folded = np.where(self._characters < 0x10000, _folding()[self._characters & 0xFFFF], self._characters)
+        return [
+            *(grams._replace(typed=True) for grams in _runs(TYPED, folded, self.typed_owners, None, 3)),
+            *_runs(SHAPES, shapes, self.owners, None, 3),
+            *_runs(STEM, shapes, self.owners, stem, 3),
+            *_runs(PROSE, shapes, self.owners, prose, 2),
+            self._subwords(),
+            *_runs(MATHS, skeleton, self.owners, maths, 4),
+        ]
+
+    def _subwords(self) -> Grams:
+        """Four letters at a time, so that "divisible" meets "divisibility" without a stemmer for each language."""
+        pieces = [_pieces(word) for word in self.distinct]
+        sizes = np.array([len(own) for own in pieces], dtype=np.int64)
+        counts = sizes[self.tokens]
+        where = np.repeat(np.arange(len(counts)), counts)
+        index = np.arange(len(where)) + (sizes.cumsum()[self.tokens] - counts.cumsum())[where]
+        return Grams(_key(PROSE, np.fromiter(chain.from_iterable(pieces), np.uint32)[index]), where, where)
+
+
+def is_word(token: str) -> bool:
+    """Prose, as against a variable, a number or a symbol."""
+    return token.isalpha() and (len(token) > 1 or token > "\u2e7f")
+
+
+def shape(token: str) -> str:
+    """A number stands for its length: questions that differ only in their numbers are about the same thing."""
+    if not token[0].isdigit():
+        return token
+    return "#." if "." in token else f"#{min(len(token), 5)}"
+
+
+def token_keys(words: list[str]) -> list[int]:
+    """The keys that these tokens have when they stand alone."""
+    return list(_key(SHAPES, np.array([_hash(word) for word in words], np.uint32)))
+
+
+def _hash(text: str) -> int:
+    return zlib.crc32(text.encode(errors="surrogatepass"))
+
+
+@tokens.remembered
+def _kinds(token: str) -> tuple[int, int, int]:
+    skeleton = "v" if token.isalpha() else "#" if token[0].isdigit() else token
+    return _hash(shape(token)), _hash(skeleton), is_word(token)
+
+
+@tokens.remembered
+def _pieces(token: str) -> tuple[int, ...]:
+    edged = f"<{token}>" if 2 < len(token) <= 40 and token.isalpha() else ""
+    return tuple(_hash(edged[start : start + 4]) for start in range(len(edged) - 3))
+
+
+@cache
+def _folding() -> np.ndarray:
+    """Each character's half-width, lower-case form, where that is one character."""
+    forms = (unicodedata.normalize("NFKC", chr(code)).lower() for code in range(0x10000))
+    return np.array([ord(form) if len(form) == 1 else code for code, form in enumerate(forms)], np.uint32)
+
+
+def _key(view: int, hashes: np.ndarray) -> np.ndarray:
+    return (hashes * _MIX >> 32 - VIEW_SHIFT | view << VIEW_SHIFT).astype(np.int64)
+
+
+def _runs(view: int, units: np.ndarray, owners: np.ndarray, chosen: np.ndarray | None, longest: int) -> list[Grams]:
+    """Every run of 1 to `longest` of the chosen units that stays within one question."""
+    if chosen is None:
+        chosen = np.arange(len(units))
+    else:
+        units, owners = units[chosen], owners[chosen]
+    found, hashes = [Grams(_key(view, units), chosen, chosen)], units
+    for gap in range(1, longest):
+        hashes = hashes[:-1] * _MIX
+        hashes = (hashes ^ hashes >> 15) + units[gap:]
+        inside = owners[:-gap] == owners[gap:]
+        found.append(Grams(_key(view, hashes[inside]), chosen[:-gap][inside], chosen[gap:][inside]))
+    return found

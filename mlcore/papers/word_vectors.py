@@ -1,0 +1,25 @@
+"""Pretrained word vectors from a file in word2vec's text or binary (.bin) format, or GloVe's."""
+
+from pathlib import Path
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from mlcore.errors import ModelError
+from mlcore.tokens import normal
+
+MOST = 500_000  # the files list the commonest words first
+
+
+def read(path: str) -> dict[str, np.ndarray]:
+    """Each word's vector, under the spelling that tokens have."""
+    try:
+        with Path(path).open("rb") as file:
+            counted = len(file.readline(100).split()) == 2  # only word2vec's first line holds two fields
+            file.seek(0)
+            found = KeyedVectors.load_word2vec_format(
+                file, binary=path.endswith(".bin"), no_header=not counted, limit=MOST, unicode_errors="replace"
+            )
+    except (OSError, ValueError, EOFError, TypeError) as error:
+        raise ModelError(f"The word vectors in {path} cannot be read: {error}") from error
+    return {normal(word): found[word] for word in reversed(found.index_to_key) if word}
