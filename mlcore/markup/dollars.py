@@ -16,6 +16,8 @@ def is_formula(text: str, start: int, end: int) -> bool:
     content = text[start + 1 : end - 1]
     if content.isalnum() and content.isascii():
         return True
+    if "\\(" in content and "\\)" in content:  # $3 for \(x^2\), or $8
+        return False
     if _AMOUNT.match(content):  # $3 and a book costs $8
         if _LATEX.search(content):
             return not (content[-1].isspace() and len(_PROSE.findall(content)) > 2)

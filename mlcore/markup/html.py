@@ -10,6 +10,9 @@ from mlcore.markup.segments import Segment, split
 MARK = "\ue000"  # static/markup/formulas.js replaces it with a colour that names the symbol after it
 MAX_NESTING = 20
 
+_STRUCTURE = frozenset(("open", "close", "table", "row", "cell", "endtable", "span"))
+_FIXED = {"blank": '<span class="blank"></span>', "break": "<br>"}
+_SHOWN = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _UNPRINTABLE = re.compile(f"[\0\ud800-\udfff{MARK}]")
 _REMOTE = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*:)?//")
 # Exporters of Chinese banks flatten paragraphs into two spaces. A newline and a space keep the offsets.
@@ -23,28 +26,32 @@ def to_html(text: str, field: str = "", image_url: Callable[[str], str | None] |
     """
     text = _UNPRINTABLE.sub("\ufffd", text)
     name = f' data-field="{escape(field)}"' if field else ""
-    page = _Page()
-    segments = split(text)
-    for number, segment in enumerate(segments):
+
+    def leaf(segment: Segment) -> str:
         kind, start, end, value = segment
         if kind == "text":
             prose = _LOST_LINE.sub("\n ", text[start:end])
-            if prose == "  " and 0 < number < len(segments) - 1 and segments[number - 1].value == "large":
+            if prose == "  " and text.endswith("$$", 0, start) and text.startswith("$$", end):
                 prose = "\n "
-            page.add(f'<span data-at="{start}">{_escape(prose)}</span>', prose.isspace())
-        elif kind == "symbol":
-            page.add(f'<span data-at="{start}" data-to="{end}">{escape(value)}</span>')
-        elif kind == "formula":
-            page.add(_formula(text[start:end], segment, heat=bool(field)))
-        elif kind in ("image", "unconverted"):
-            page.add(_attachment(segment, image_url))
-        elif kind == "blank":
-            page.add('<span class="blank"></span>')
-        elif kind == "break":
-            page.add("<br>")
+            return f'<span data-at="{start}">{_escape(prose)}</span>'
+        if kind == "symbol":
+            return f'<span data-at="{start}" data-to="{end}">{escape(value)}</span>'
+        if kind == "formula":
+            return _formula(text[start:end], segment, heat=bool(field))
+        return _FIXED.get(kind) or _attachment(segment, image_url)
+
+    return f'<div class="markup"{name}>{nest(text, split(text), leaf)}</div>'
+
+
+def nest(text: str, segments: list[Segment], leaf: Callable[[Segment], str]) -> str:
+    """Styles and tables as elements, around what `leaf` writes for every other segment."""
+    page = _Page()
+    for segment in segments:
+        if segment.kind in _STRUCTURE:
+            page.structure(segment.kind, segment.value)
         else:
-            page.structure(kind, value)
-    return f'<div class="markup"{name}>{page.finish()}</div>'
+            page.add(leaf(segment), blank=text[segment.start : segment.end].isspace())
+    return page.finish()
 
 
 def _escape(text: str) -> str:
@@ -65,12 +72,11 @@ def _formula(latex: str, segment: Segment, heat: bool) -> str:
 def _attachment(segment: Segment, image_url: Callable[[str], str | None] | None) -> str:
     name = segment.value
     address = image_url(name) if image_url and name and not _REMOTE.match(name) else None
-    if segment.kind == "unconverted":
-        link = f' href="{escape(address)}"' if address else ""
-        return f'<a class="unconverted"{link}></a>'
-    if address:
+    if address and segment.kind == "image" and name.endswith(_SHOWN):
         return f'<img src="{escape(address)}" alt="" loading="lazy">'
-    return f'<span class="missing-figure" title="{escape(name)}"></span>'
+    link = f' href="{escape(address)}"' if address else ""
+    look = "unconverted" if segment.kind == "unconverted" else "missing-figure"
+    return f'<a class="{look}" title="{escape(name)}"{link}></a>'
 
 
 class _Page:
@@ -94,7 +100,7 @@ class _Page:
             if len(self.open) < MAX_NESTING:
                 self.add("")
                 if kind == "span" and self.parts[self.cell : self.cell + 1] == ["<td>"]:
-                    self.parts[self.cell] = f"<td {value}>"
+                    self.parts[self.cell] = '<td {}="{}">'.format(*value.split("="))
                 self._start({"open": value, "table": "table", "span": "span"}[kind])
         elif kind == "close":
             if self.open[-1:] == [value]:

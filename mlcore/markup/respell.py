@@ -20,7 +20,7 @@ _BRACED = r"\{(?:[^{}]|\{[^{}]*+\})*+\}"
 _SCAN = re.compile(
     rf"""(?P<plain>[A-Za-z+=()]|[0-9]+(?:\.[0-9]+)?)
     | (?P<row>\\textbackslash(?:\\textbackslash(?:\{{\}})?|\\(?=[xyz](?![a-z]))))
-    | \\textbackslash(?:\{{\}}(?=\s|$)|\\?(?P<escaped>[%\#&_$;,!{{}}])(?<!\{{(?=\}})))(?P<unescape>)
+    | \\textbackslash(?:\{{\}}(?=[\s~]|$)|\\?(?P<escaped>[%\#&_$;,!{{}}])(?<!\{{(?=\}})))(?P<unescape>)
     | (?P<columns>\\begin\ ?\{{(?:array|tabular)\}}\s*(?P<specification>{_BRACED})?)
     | (?P<setting>\\(?:color|textcolor|colorbox|hspace\*?|label|tag|cline)\ ?{_BRACED}
         |\\rule(?:{_BRACED}){{2}}|\\\\\[[0-9.]+[a-z]{{2}}\]|\\(?:m?kern|[hm]skip)\ ?-?[0-9.]+[a-z]{{2}})

@@ -21,7 +21,13 @@ SECONDS = 120
 HEAP = "400m"
 
 _TAG = re.compile(r"<annotation.*?</annotation(?:-xml)?>|<[^<>]*>", re.DOTALL)
-_ARC = re.compile(r"\\overset\{[⏜⌒]\}")
+_USUAL = {
+    r"\overset{⏜}": r"\overparen",
+    r"\overset{⌒}": r"\overparen",
+    "▫": r"\square ",
+    r"\bigtriangleup": r"\triangle",
+}
+_UNUSUAL = re.compile("|".join(map(re.escape, _USUAL)))
 _READABLE = re.compile(r"[0-9A-Za-z一-鿿]")
 
 
@@ -87,7 +93,7 @@ def _latex(document: bytes, sources: Sequence[str]) -> dict[int, str]:
         match block:
             case {"c": [{"t": "Str", "c": str(number)}, {"t": "Math", "c": [_, str(latex)]}]} if number.isdigit():
                 if int(number) < len(sources) and _is_whole(sources[int(number)], latex):
-                    found[int(number)] = _ARC.sub(r"\\overparen", " ".join(latex.split())).replace("▫", r"\square ")
+                    found[int(number)] = _UNUSUAL.sub(lambda odd: _USUAL[odd[0]], " ".join(latex.split()))
     return found
 
 

@@ -82,6 +82,10 @@ class Held:
         kinds = {self._items[int(number)].kind for number in PLACEHOLDER.findall(text)}
         return kinds == {"picture"} and not PLACEHOLDER.sub("", text).strip()
 
+    def original(self, text: str) -> str:
+        """`text` with each equation as the file had it."""
+        return PLACEHOLDER.sub(lambda match: self._source(self._items[int(match[1])]), text)
+
     def release(self, records: Iterable[Record]) -> Iterator[Record]:
         """The records, filled in a batch at a time. Their reader must hold nothing across two of them."""
         records = iter(records)
@@ -110,6 +114,9 @@ class Held:
                 for name, value in record.extra.items()
             }
 
+    def _source(self, item: _Item) -> str:
+        return item.text if item.kind in ("text", "mathml", "word") else f"[{item.kind}]" if item.content else ""
+
     def _hold(self, item: _Item) -> str:
         number = self._numbers.setdefault(item, len(self._items))
         if number == len(self._items):
@@ -120,7 +127,10 @@ class Held:
         if "\ufdd0" not in text:
             return text
         text = escape_prose(text, "$")  # or a price could pair with the delimiter of a formula put in below
-        return PLACEHOLDER.sub(lambda match: self._stored(int(match[1]), record), text).strip()
+        return self._replaced(text, record).strip()
+
+    def _replaced(self, text: str, record: Record) -> str:
+        return PLACEHOLDER.sub(lambda match: self._stored(int(match[1]), record), text)
 
     def _stored(self, number: int, record: Record) -> str:
         kind, text, content = item = self._items[number]
@@ -134,7 +144,7 @@ class Held:
         if kind == "picture":
             return rf"\includegraphics{{{record.attach(content, text)}}}"
         if kind == "text":
-            return text
+            return self._replaced(text, record)
         if text not in (notes := record.warnings if kind == "warning" else record.problems):
             notes.append(text)
         return ""
@@ -167,8 +177,8 @@ def decode_base64(text: str) -> bytes | None:
 
 def _delimit(formula: str, display: bool = False) -> str:
     formula = formula.strip()
-    if formula.endswith("\\") and not formula.endswith("\\\\"):  # a final "\ " that lost its space
-        formula = formula[:-1].strip()
+    if formula.endswith("\\"):  # a final space or line break, whose backslash would escape the delimiter
+        formula = formula.rstrip("\\ ")
     if not formula:
         return ""
     if display:

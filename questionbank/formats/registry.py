@@ -37,6 +37,13 @@ class Format:
 FORMATS = [
     Format("JSONL", "jsonl", (".jsonl", ".ndjson"), ".jsonl", table=True, most_bytes=limits.FILE_BYTES),
     Format("CSV", "delimited", (".csv", ".tsv"), ".csv", table=True, most_bytes=limits.FILE_BYTES),
+    Format("Word", "word", (".docx",)),
+    Format("Word", "word_writer", writes=".docx"),
+    Format("QTI 2.1", "qti", (".xml", ".zip"), marks=(b"assessmentItem", b"questestinterop", b"qti-assessment-item")),
+    Format("Moodle XML", "moodle", (".xml",)),
+    Format("Moodle XML", "moodle_writer", writes=".xml"),
+    Format("GIFT", "gift", (".gift", ".txt")),
+    Format("LaTeX", "latex", (".tex",)),
 ]
 
 
