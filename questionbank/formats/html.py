@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from html import escape
+from html import escape, unescape
 
 from django.utils.translation import gettext as _
 from lxml import etree
@@ -167,7 +167,7 @@ class _Walker:
         if "ql-formula" in element.get("class", ""):
             latex = element.get("data-value")
         elif name == "script" and element.get("type", "").startswith("math/tex"):
-            latex = element.text
+            latex = unescape(element.text or "")  # the parser leaves entities in a script
         elif name == "math":
             latex = latex or next((e.text for e in element.iter("*") if e.get("encoding") == "application/x-tex"), None)
         if latex:

@@ -34,9 +34,10 @@ class _Item:
 
 _NUMBER = re.compile(
     r"(?P<before>第|Question ?|Problem ?|Q|【?例题?)? ?(?P<number>\d{1,6}) ?"
-    r"(?P<after>题[.．、:：]?|[.．](?!\d)|[.．](?=\d{4}年)|．(?!\d+\W*$)|[、)）\t]"
+    r"(?P<after>题[.．、:：]?|\.(?!\d)|\.(?=\d{4}年)|[．、)）\t]"
     r"|(?(before)(?:[:：】]|\s|$)|(?!)))\s*"
 )
+_TIGHT = re.compile(r"(?P<number>\d+)\.")
 _BRACKETED = re.compile(r"(?P<before>[(（])(?P<number>\d{1,6})(?P<after>[)）])\s*")
 _SECTION = re.compile(
     r"[一二三四五六七八九十]{1,3} ?[、.．]|第 ?[ⅠⅡⅢIV一二三四]{1,3} ?(?:卷|部分)"
@@ -192,6 +193,8 @@ def _share_key(lines: list[Line], items: list[_Item]) -> list[str]:
     answered: dict[int, _Item] = {}  # by a summary, which a full solution may follow
     for text in (line.text for line in lines):
         number = _NUMBER.match(text)
+        if not number and current and text.startswith(f"{current.number + 1}."):  # "3.12" here is answer 12
+            number = _TIGHT.match(text)
         if summary := _summary(text):
             for value, answer in summary:
                 if not waiting[value]:

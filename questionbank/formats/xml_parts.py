@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 from zlib import error as ZlibError
@@ -18,11 +19,16 @@ PART_BYTES = 60 * limits.MEGABYTE
 PART_MARKUP = 1_000_000  # tags and attributes
 
 _DECLARATION = re.compile(r"\A[\s\ufeff]*(?=<)(?:<\?xml[^>]*>)?")
+_LEGACY = re.compile(rb"<\?xml[^>]*encoding=.(?!utf)", re.IGNORECASE)
 _TOO_DEEP = etree.XPath(f"boolean({'/'.join('*' * limits.NESTING)})")
 
 
 def file_chunks(path: Path) -> Iterator[bytes]:
-    """The file as UTF-8. Editors change the encoding and leave the declaration, so that is not trusted."""
+    """The file for the parser. Editors change the encoding and leave "UTF-8" declared, so that one is not trusted."""
+    with path.open("rb") as file:
+        if _LEGACY.match(head := file.read(CHUNK)):
+            yield from chain([head], iter(lambda: file.read(CHUNK), b""))
+            return
     with open_text(path) as text:
         yield _DECLARATION.sub(lambda head: "\n" * head[0].count("\n"), text.read(CHUNK)).encode()
         while chunk := text.read(CHUNK):
