@@ -11,9 +11,8 @@ from django.db.models.functions import Cast
 from orjson import loads
 
 from questionbank import signals
+from questionbank.formats.record import Path
 from questionbank.models import Bank, Import, Point
-
-Path = tuple[str, ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -23,7 +22,7 @@ class Node:
     code: str
     description: str
     aliases: list[str]
-    former_paths: list[list[str]]
+    former_places: list[tuple[int | None, str]]
     retired: bool  # itself, or through a point above it
     parent_id: int | None
     path: Path = ()
@@ -101,7 +100,7 @@ def _read_tree(bank_id: int, version: uuid.UUID) -> Tree:
         .order_by("position", "id")
         .values_list("id", "name", "code", "description", "retired", "parent_id", "merged_into_id")
         # Decoding the JSON here takes a fraction of the time that the field's own decoder does.
-        .annotate(alias_text=Cast("aliases", TextField()), former_text=Cast("former_paths", TextField()))
+        .annotate(alias_text=Cast("aliases", TextField()), former_text=Cast("former_places", TextField()))
     )
     nodes, merged = [], {}
     for pk, name, code, description, retired, parent_id, merged_into, aliases, former in rows:

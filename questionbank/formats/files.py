@@ -41,9 +41,7 @@ def open_archive(path: Path) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
-        raise UnreadableFile(
-            _("The file is damaged, protected by a password, or not what its extension says. Save it again.")
-        ) from None
+        raise damaged() from None
     members = archive.infolist()
     if len(members) > limits.ARCHIVE_MEMBERS or sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
         archive.close()
@@ -52,3 +50,13 @@ def open_archive(path: Path) -> zipfile.ZipFile:
             % {"size": limits.UNPACKED_BYTES // limits.MEGABYTE, "count": limits.ARCHIVE_MEMBERS}
         )
     return archive
+
+
+def damaged() -> UnreadableFile:
+    return UnreadableFile(
+        _("The file is damaged, protected by a password, or not what its extension says. Save it again.")
+    )
+
+
+def cannot_open(path: Path, error: OSError) -> UnreadableFile:
+    return UnreadableFile(_("“%(name)s” cannot be opened: %(cause)s.") % {"name": path, "cause": error.strerror})

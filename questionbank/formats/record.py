@@ -7,6 +7,15 @@ from typing import Any
 Path = tuple[str, ...]
 
 
+def attachment_name(content: bytes, extension: str) -> str:
+    return f"{hashlib.sha256(content).hexdigest()[:32]}.{extension.lower().lstrip('.')}"
+
+
+def mention(name: str) -> str:
+    """An attachment's place in a text."""
+    return f"\\unconverted{{{name}}}" if name.endswith((".bin", ".xml")) else f"\\includegraphics{{{name}}}"
+
+
 @dataclass(slots=True)
 class Record:
     """Text is in stored form: prose and LaTeX, with no HTML left in it."""
@@ -43,9 +52,13 @@ class Record:
 
     def attach(self, content: bytes, extension: str) -> str:
         """Keep a picture or an unconverted formula, and return the name by which the text refers to it."""
-        name = f"{hashlib.sha256(content).hexdigest()[:32]}.{extension.lower().lstrip('.')}"
+        name = attachment_name(content, extension)
         self.images[name] = content
         return name
 
     def texts(self) -> list[str]:
         return [self.stem, *self.options, self.answer, self.solution]
+
+    def size(self) -> int:
+        """Roughly, in characters and bytes."""
+        return sum(map(len, self.texts())) + len(self.original) + sum(map(len, self.images.values()))

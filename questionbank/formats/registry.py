@@ -36,7 +36,10 @@ class Format:
 
 FORMATS = [
     Format("JSONL", "jsonl", (".jsonl", ".ndjson"), ".jsonl", table=True, most_bytes=limits.FILE_BYTES),
+    Format("JSON", "json_document", (".json",), table=True, most_bytes=limits.FILE_BYTES),
     Format("CSV", "delimited", (".csv", ".tsv"), ".csv", table=True, most_bytes=limits.FILE_BYTES),
+    Format("Excel 97", "xls", (".xls", ".xlsx"), table=True, marks=(b"\xd0\xcf\x11\xe0",)),
+    Format("Excel", "xlsx", (".xlsx", ".xlsm", ".xls"), ".xlsx", table=True),
     Format("Word", "word", (".docx",)),
     Format("Word", "word_writer", writes=".docx"),
     Format("QTI 2.1", "qti", (".xml", ".zip"), marks=(b"assessmentItem", b"questestinterop", b"qti-assessment-item")),

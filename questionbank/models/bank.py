@@ -13,6 +13,8 @@ class Bank(models.Model):
     tree_version = models.UUIDField(default=uuid.uuid4, editable=False)
     # What an admin last said a column heading means, as {heading: role}.
     column_roles = models.JSONField(default=dict, editable=False)
+    # The questions' ordinary columns, to offer as filters: {name: its values, or null if it has too many}.
+    columns = models.JSONField(default=dict, editable=False)
 
     class Meta:
         ordering = ["name"]

@@ -1,10 +1,17 @@
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from questionbank import limits
 from questionbank.models.bank import Bank
+
+
+def place(sheet: str, line: int) -> str:
+    """Where in a file something is."""
+    where = gettext("line %(line)d") % {"line": line}
+    return f"{sheet}, {where}" if sheet else where
 
 
 class Import(models.Model):
@@ -25,14 +32,17 @@ class Import(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     name = models.CharField(max_length=limits.NAME_CHARS)
-    source = models.CharField(_("source"), max_length=limits.NAME_CHARS)
+    source = models.CharField(_("source"), max_length=limits.ID_CHARS)
+    # A person named the source, which otherwise is only the file's name.
+    source_chosen = models.BooleanField(default=False)
+    of_tree = models.BooleanField(default=False)  # the file holds points, and no questions
     file = models.FileField(upload_to="imports/%Y/%m", max_length=200, blank=True)
     column_roles = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.NEW)
     # The process that is writing, and when it last showed signs of life.
     writer = models.UUIDField(null=True)
     touched_at = models.DateTimeField(default=timezone.now)
-    # What the import did, or for a new one what it would do: `questionbank.importing.report.Report`.
+    # What the import did, or for a new one what it would do: `questionbank.importing.plan.Report`.
     report = models.JSONField(default=dict)
     error = models.TextField(blank=True)
 
@@ -62,11 +72,14 @@ class ImportNote(models.Model):
     sheet = models.TextField(blank=True)
     line = models.PositiveIntegerField()
     message = models.TextField()
-    # A rejected row as it was read, to be downloaded and mended.
-    row = models.JSONField(null=True)
+    # A rejected row as it was read, to be downloaded and mended. It is JSON, kept as text to keep its order.
+    row = models.TextField(blank=True)
 
     class Meta:
         ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"{place(self.sheet, self.line)}: {self.message}"
 
 
 class ImportChange(models.Model):
@@ -80,4 +93,3 @@ class ImportChange(models.Model):
     # [[point id, origin], ...], or null where the import left the tags alone.
     tags_before = models.JSONField(null=True)
     status_before = models.CharField(max_length=10)
-    tags_version_after = models.PositiveIntegerField()

@@ -1,3 +1,6 @@
+import json
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -24,11 +27,18 @@ class Status(models.TextChoices):
     COMPLETE = "complete", _("Tagged")
 
 
+class ReadableJSON(json.JSONEncoder):
+    """Stores Chinese as itself, so that a text search finds it."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"ensure_ascii": False})
+
+
 class Text(models.Model):
     """What a question says."""
 
     stem = models.TextField(_("stem"))
-    options = models.JSONField(_("options"), default=list, blank=True)
+    options = models.JSONField(_("options"), default=list, blank=True, encoder=ReadableJSON)
     answer = models.TextField(_("answer"), blank=True)
     solution = models.TextField(_("solution"), blank=True)
     # The HTML, MathML or Word markup that the text was converted from, if it was.
@@ -57,9 +67,8 @@ class Question(Text):
     added_by = models.ForeignKey(Import, models.SET_NULL, null=True, blank=True, related_name="questions")
     revision = models.PositiveIntegerField(default=1)
     extra = models.JSONField(default=dict, blank=True)
-    # See `questionbank.fingerprints`.
-    fingerprint = models.BigIntegerField()
-    likeness = models.BigIntegerField()
+    # See `questionbank.duplicates`.
+    fingerprint = models.CharField(max_length=32, editable=False)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.UNTAGGED)
     # Goes up at every change of the tags, so that a save from a stale screen can be refused.
@@ -97,6 +106,7 @@ class Revision(Text):
     number = models.PositiveIntegerField()
     replaced_at = models.DateTimeField(default=timezone.now)
     replaced_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    by_hand = models.BooleanField(default=False)  # and not by an import
 
     class Meta:
         ordering = ["number"]

@@ -16,8 +16,8 @@ class Point(models.Model):
     code = models.CharField(_("code"), max_length=limits.NAME_CHARS, blank=True)
     description = models.TextField(_("description"), blank=True)
     aliases = models.JSONField(_("aliases"), default=list, blank=True)
-    # Where the point has been before, so that files written then still import.
-    former_paths = models.JSONField(default=list, blank=True)
+    # Each [parent id, name] that the point has had, so that files written then still import.
+    former_places = models.JSONField(default=list, blank=True)
     # A retired point keeps its tags, but is neither suggested nor offered.
     retired = models.BooleanField(default=False)
     # A merged point stays, out of the tree, because old decisions and models cite its id.

@@ -1,0 +1,102 @@
+"""Taking an import back, without losing anything that people have done since."""
+
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext as _
+
+from questionbank import signals
+from questionbank.batches import batched
+from questionbank.errors import Refused
+from questionbank.importing import turns
+from questionbank.models import Bank, Import, ImportChange, Point, Question, Rejection, Status, Tag
+from questionbank.revisions import replace_texts
+from questionbank.tags import TagState, restore_tags
+from questionbank.tree import current_tree, mark_changed
+
+
+class Undone(NamedTuple):
+    removed: int
+    kept: int
+    restored: int
+
+
+def undo_import(batch: Import) -> Undone:
+    """Remove the questions and points that it added, and put back what it changed. Safe to call again after a crash."""
+    turns.clear_abandoned(batch.bank, also=batch)
+    bank = batch.bank
+    with transaction.atomic():
+        turns.lock_bank(bank)
+        batch.refresh_from_db(fields=["state", "report"])
+        if batch.state == Import.State.UNDONE:
+            return Undone(**batch.report["undone"])
+        if batch.state != Import.State.DONE:
+            raise Refused(_("Only a finished import can be undone."))
+        restored = sum(_restore(batch, ids) for ids in batched(list(batch.changes.values_list("id", flat=True)), 500))
+        changed_since = Exists(ImportChange.objects.filter(question=OuterRef("pk")))
+        in_use = Q(reviewed=True) | Q(earlier__by_hand=True) | changed_since | turns.cited(Question)
+        kept = batch.questions.filter(in_use).update(added_by=None)
+        _keep_points_in_use(batch)
+        undone = Undone(batch.questions.count(), kept, restored)
+        batch.report["undone"] = undone._asdict()
+        batch.save(update_fields=["report"])
+        signals.questions_withdrawn.send(Bank, bank=bank, questions=batch.questions.all())
+        point_ids = list(batch.points.values_list("id", flat=True))
+        turns.take_turn(batch, Import.State.UNDOING)
+        for pk, details in batch.report["details_before"].items():
+            bank.points.filter(pk=pk).update(**details)
+        if point_ids:
+            signals.points_withdrawn.send(Bank, bank=bank, point_ids=point_ids)
+        mark_changed(bank)
+    turns.discard(batch)
+    return undone
+
+
+def _restore(batch: Import, change_ids: list[int]) -> int:
+    changes = list(batch.changes.filter(id__in=change_ids))
+    questions = Question.objects.select_for_update().in_bulk([change.question_id for change in changes])
+    later = ImportChange.objects.filter(question__in=list(questions), batch__gt=batch.pk)
+    overtaken = set(later.values_list("question_id", flat=True))
+    edited, retagged, restored = [], [], 0
+    for change in changes:
+        question = questions[change.question_id]
+        question.bank = batch.bank
+        if question.pk in overtaken:
+            continue
+        restored += 1
+        if not question.earlier.filter(number__gte=change.revision_after, by_hand=True).exists():
+            if change.revision_before != change.revision_after:
+                replace_texts([(question, question.text_at(change.revision_before))], author=None, by_hand=False)
+                edited.append(question.pk)
+            Question.objects.filter(pk=question.pk).update(extra=change.extra_before)
+        if change.tags_before is not None and not question.reviewed:
+            tags = [(point_id, origin, None) for point_id, origin in change.tags_before]
+            restore_tags(question=question, state=TagState(tags, [], change.status_before == Status.COMPLETE, False))
+            retagged.append(question.pk)
+    if edited:
+        signals.questions_edited.send(Bank, bank=batch.bank, questions=Question.objects.filter(id__in=edited))
+    if retagged:
+        signals.tags_changed.send(
+            Bank, bank=batch.bank, questions=Question.objects.filter(id__in=retagged), author=None
+        )
+    return restored
+
+
+def _keep_points_in_use(batch: Import) -> None:
+    """Points that anything else has come to rely on, and those above them, no longer count as the import's."""
+    here = OuterRef("pk")
+    needed = batch.points.filter(
+        Exists(Tag.objects.filter(point=here).exclude(question__added_by=batch))
+        | Exists(Rejection.objects.filter(point=here))
+        | Exists(Point.objects.filter(parent=here).exclude(added_by=batch))
+        | Exists(Point.objects.filter(merged_into=here))
+        | Q(merged_into__isnull=False)
+        | turns.cited(Point)
+    )
+    tree, keep = current_tree(batch.bank), set(needed.values_list("id", flat=True))
+    for node in reversed(list(tree)):
+        if node.id in keep and node.parent_id:
+            keep.add(node.parent_id)
+    for ids in batched(keep):
+        batch.points.filter(id__in=ids).update(added_by=None)
