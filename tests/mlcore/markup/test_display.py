@@ -8,7 +8,8 @@ from mlcore.markup.html import to_html
 
 STATIC = (Path(__file__).parents[3] / "static").as_uri()
 HEAD = f"""<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="default-src file:">
-<link rel="stylesheet" href="{STATIC}/vendor/katex/katex.min.css"><link rel="stylesheet" href="{STATIC}/markup/markup.css">
+<link rel="stylesheet" href="{STATIC}/vendor/katex/katex.min.css">
+<link rel="stylesheet" href="{STATIC}/markup/markup.css">
 <script src="{STATIC}/vendor/katex/katex.min.js"></script>
 <script src="{STATIC}/markup/formulas.js"></script><script src="{STATIC}/markup/heat.js"></script><main></main>"""
 SHADED = """() => Object.fromEntries([...CSS.highlights].filter(([, ranges]) => ranges.size).map(([name, ranges]) =>

@@ -9,8 +9,9 @@ from mlcore.markup.repair import repair
 from mlcore.markup.segments import formulas, split
 
 PARTS = r"""
-    $ $$ \( \) \[ \] { } [ ] ( ) \ \\ & ~ _ ^ % ' x 12 0.5 甲 😀 < > " , \left \right \frac \sqrt \text{ \textbf{ \uline{
-    \begin{cases} \end{cases} \begin{tabular}{c} \end{tabular} \multicolumn{2}{c}{ \includegraphics{ \textbackslash \vec
+    $ $$ \( \) \[ \] { } [ ] ( ) \ \\ & ~ _ ^ % ' x 12 0.5 甲 😀 < > " , \left \right \frac \sqrt \text{ \textbf{
+    \uline{ \begin{cases} \end{cases}
+    \begin{tabular}{c} \end{tabular} \multicolumn{2}{c}{ \includegraphics{ \textbackslash \vec
 """
 anything = st.lists(st.sampled_from([*PARTS.split(), " ", "   ", "\n"]), max_size=25).map("".join)
 

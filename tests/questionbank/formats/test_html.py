@@ -42,7 +42,8 @@ def test_text_that_is_not_html_is_left_alone(text):
         ),
         ('<img data-mathml="«math»«msup»«mi»a«/mi»«mn»2«/mn»«/msup»«/math»">', "$a^{2}$"),
         (
-            '<span class="katex"><math><semantics><mi>z</mi><annotation encoding="application/x-tex">\\bar z</annotation>'
+            '<span class="katex"><math><semantics><mi>z</mi>'
+            '<annotation encoding="application/x-tex">\\bar z</annotation>'
             '</semantics></math><span class="katex-html">z</span></span>',
             r"$\bar z$",
         ),

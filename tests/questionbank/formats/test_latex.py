@@ -46,7 +46,8 @@ def test_exam_zh_class(read):
         r"""\section{选择题}
         \begin{question} 转过 \ang{30} 后，
           复数 $\iu$ 变为 \paren[A] \begin{choices} \item 甲 \item 乙 \end{choices} \end{question}
-        \begin{problem}[points = 6] 纸片为 \qtyproduct{2 x 3}{cm}。\begin{enumerate} \item 求面积 \end{enumerate} \end{problem}
+        \begin{problem}[points = 6] 纸片为 \qtyproduct{2 x 3}{cm}。
+          \begin{enumerate} \item 求面积 \end{enumerate} \end{problem}
         \begin{solution} 相乘。 \end{solution}"""
     )
     assert choice.stem == r"转过 $30^\circ$ 后，复数 $\mathrm{i}$ 变为（~~~~）"

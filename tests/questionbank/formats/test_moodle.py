@@ -20,7 +20,8 @@ QUIZ = """
   <answer fraction="50"><text>1</text><feedback><text>对</text></feedback></answer>
   <answer fraction="-100"><text>2</text></answer><answer fraction="50"><text>3</text></answer>
   <tags><tag><text>行程问题</text></tag></tags></question>
-<question type="cloze"><questiontext><text>\\(\\frac{6}{2}\\) is {1:NM:=3} and {:MC:even~=odd#Yes}</text></questiontext></question>
+<question type="cloze">
+  <questiontext><text>\\(\\frac{6}{2}\\) is {1:NM:=3} and {:MC:even~=odd#Yes}</text></questiontext></question>
 <question type="matching"><questiontext><text>Match</text></questiontext>
   <subquestion><text>2+2</text><answer><text>4</text></answer></subquestion>
   <subquestion><text>1+2</text><answer><text>3</text></answer></subquestion></question>
@@ -82,9 +83,9 @@ def test_export_keeps_formulas_pictures_and_whose_tags_they_are(tmp_path):
     record = Record(id="7", options=["$1$", "2"], answer="B", tags=[("Rates", "km/h"), ("Ratio", "Parts")])
     record.machine_tags = [("Number",)]
     picture = rf"\includegraphics{{{record.attach(b'picture', 'png')}}}"
-    record.stem = rf"For \$5, $$x\textless{{}}2%$$" + f"\n{picture}"
+    record.stem = r"For \$5, $$x\textless{}2%$$" + f"\n{picture}"
     back, short, essay = round_trip(tmp_path, [record, Record(stem="a", answer="2*3"), Record(stem="b", answer="$y$")])
-    assert back.stem == rf"For \$5, \(x<2\%\)" + f"\n{picture}"
+    assert back.stem == r"For \$5, \(x<2\%\)" + f"\n{picture}"
     assert (back.id, back.options, back.answer, back.images) == ("7", [r"\(1\)", "2"], "B", record.images)
     assert (back.tags, back.machine_tags) == (record.tags, record.machine_tags)
     assert [(r.extra["type"], r.answer, r.tags) for r in (short, essay)] == [

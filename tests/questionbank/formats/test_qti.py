@@ -9,7 +9,8 @@ from questionbank.formats.registry import reader_for
 
 def item(body, right="b", kind="identifier", after=""):
     return f"""<assessmentItem xmlns="http://www.imsglobal.org/xsd/imsqti_v2p1" xmlns:m="urn:mathml" identifier="i1">
-      <responseDeclaration baseType="{kind}"><correctResponse><value>{right}</value></correctResponse></responseDeclaration>
+      <responseDeclaration baseType="{kind}">
+      <correctResponse><value>{right}</value></correctResponse></responseDeclaration>
       <itemBody>{body}</itemBody>{after}</assessmentItem>"""
 
 

@@ -84,7 +84,8 @@ def test_mathtype_and_eq_fields_are_kept_and_flagged(read):
     embedded = (
         '<w:r><w:object><v:imagedata r:id="e.wmf"/><o:OLEObject ProgID="Equation.DSMT4" r:id="e.bin"/></w:object></w:r>'
     )
-    field = '<w:r><w:fldChar w:fldCharType="begin"/><w:instrText>eq \\f(1,2)</w:instrText><w:fldChar w:fldCharType="end"/></w:r>'
+    field = '<w:r><w:fldChar w:fldCharType="begin"/><w:instrText>eq \\f(1,2)</w:instrText>'
+    field += '<w:fldChar w:fldCharType="end"/></w:r>'
     records = read(
         paragraph("1. a", embedded, "b"), paragraph("2. c"), paragraph("3. d", field), files=["e.wmf", "e.bin"]
     )
