@@ -27,10 +27,6 @@ app.conf.update(
     worker_prefetch_multiplier=1,
     beat_schedule={
         "sweep": {"task": "tagger.jobs.tasks.sweep", "schedule": 10, "options": {"expires": 10}},
-        "learn": {
-            "task": "tagger.learning.tasks.follow_changes",
-            "schedule": settings.KNOWPOINT_LEARNING_INTERVAL,
-            "options": {"expires": settings.KNOWPOINT_LEARNING_INTERVAL},
-        },
+        "learn": {"task": "tagger.learning.tasks.follow_changes", "schedule": 5, "options": {"expires": 5}},
     },
 )

@@ -1,5 +1,6 @@
 """Django's settings. What an operator may change comes from the environment: see docs/running.md."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 
@@ -8,6 +9,9 @@ from csp.constants import NONE, SELF
 from tzlocal import get_localzone_name
 
 from tagger.home import prepare_home, stored_secret_key
+
+# Threads that spin while they wait slow torch tenfold when another process shares its cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 env = environ.Env()
 
@@ -39,6 +43,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "tagger.banks.uploads.refuse_huge_requests",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -84,9 +89,6 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or f"sqla+sqlite:///{KNOWPOINT_HOME / 'broker.sqlite3'}"
-
-# Seconds between checks for new decisions, new points and trainings that are due.
-KNOWPOINT_LEARNING_INTERVAL = env.float("KNOWPOINT_LEARNING_INTERVAL", default=15)
 
 # Uploads, images, exports and models. No URL serves this folder: views check membership first.
 MEDIA_ROOT = KNOWPOINT_HOME / "files"

@@ -5,6 +5,9 @@ from tagger.accounts import views
 from tagger.accounts.urls import account_patterns, member_patterns
 
 bank_patterns = [
+    path("", include("tagger.banks.urls")),
+    path("", include("tagger.review.urls")),
+    path("models/", include("tagger.learning.urls")),
     path("jobs/", include("tagger.jobs.urls")),
     path("members/", include((member_patterns, "members"))),
 ]

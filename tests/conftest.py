@@ -16,6 +16,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`-m django_db` chooses every test that uses the database, through a fixture too."""
+    for item in items:
+        if {"db", "transactional_db"} & set(item.fixturenames) and not item.get_closest_marker("django_db"):
+            item.add_marker(pytest.mark.django_db(transaction="transactional_db" in item.fixturenames))
+
+
 @pytest.fixture(scope="module")
 def browser():
     """The Chromium on PATH, or the one that KNOWPOINT_CHROMIUM names."""

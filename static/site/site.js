@@ -4,7 +4,13 @@ export function csrfToken() {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 }
 
-function showTrouble(kind) {
+export function troubleFor(status) {
+  if (status === 401) return "signed-out";
+  if (status >= 500) return "failed";
+  return status >= 400 ? "refused" : null;
+}
+
+export function showTrouble(kind) {
   for (const notice of document.querySelectorAll("[data-trouble]")) notice.hidden = notice.dataset.trouble !== kind;
 }
 
@@ -15,10 +21,7 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  const { status } = detail.xhr;
-  if (status === 401) showTrouble("signed-out");
-  else if (status >= 400) showTrouble(status < 500 ? "refused" : "failed");
-  else if (status) showTrouble(null);
+  if (detail.xhr.status) showTrouble(troubleFor(detail.xhr.status));
 });
 for (const name of ["htmx:sendError", "htmx:timeout"]) document.addEventListener(name, () => showTrouble("failed"));
 

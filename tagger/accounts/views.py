@@ -28,7 +28,7 @@ class BankForm(forms.ModelForm):
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
     banks = banks_of(cast(User, request.user))
-    return redirect("members:list", banks[0].pk) if len(banks) == 1 else redirect("accounts:banks")
+    return redirect("review:screen", banks[0].pk) if len(banks) == 1 else redirect("accounts:banks")
 
 
 @login_required
@@ -38,7 +38,7 @@ def bank_list(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied
     form = BankForm(request.POST or None)
     if form.is_valid():
-        return redirect("members:list", form.save().pk)
+        return redirect("banks:imports", form.save().pk)
     return render(request, "accounts/banks.html", {"banks": banks_of(user), "form": form})
 
 
@@ -49,7 +49,7 @@ def follow_link(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "accounts/link_expired.html", status=410)
     if link.bank and isinstance(request.user, User):
         if request.method == "POST" and links.redeem(link, request.user):
-            return redirect("members:list", link.bank.pk)
+            return redirect("review:screen", link.bank.pk)
         return render(request, "accounts/link.html", {"link": link})
     data = request.POST or None
     form = SetPasswordForm(link.user, data) if link.user else UserCreationForm(data)

@@ -12,9 +12,11 @@ register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def bank_link(context: template.RequestContext, name: str, label: str, exact: bool = False) -> str:
+def bank_link(context: template.RequestContext, name: str, label: str, exact: bool = False, count: int = 0) -> str:
     """A link to a page of the current bank, marked as current on that page and, unless `exact`, those below it."""
     url, here = reverse(name, args=[context["request"].bank.pk]), context["request"].path
+    if count:
+        label = format_html('{} <span class="badge warning">{}</span>', label, count)
     if here == url or (here.startswith(url) and not exact):
         return format_html('<a href="{}" aria-current="page">{}</a>', url, label)
     return format_html('<a href="{}">{}</a>', url, label)

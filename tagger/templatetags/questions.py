@@ -19,6 +19,11 @@ def markup(text: str, bank: Bank, field: str = "") -> SafeString:
     return mark_safe(to_html(text, field, lambda name: reverse("banks:image", args=[bank.pk, name])))
 
 
+@register.simple_tag
+def option_markup(text: str, bank: Bank, number: int) -> SafeString:
+    return markup(text, bank, f"options.{number}")
+
+
 @register.filter
 @lru_cache(maxsize=20_000)
 def point_name(name: str) -> SafeString:

@@ -1,0 +1,12 @@
+// A page of questions suggested for one point.
+import { keepLease, listen, onScreen, rows, send } from "./desk.js";
+
+listen(
+  {
+    save: () => rows().length && send("save"),
+    undo: () => document.querySelector("[data-command=undo]") && send("undo"),
+  },
+  { u: "undo" },
+);
+onScreen();
+keepLease();

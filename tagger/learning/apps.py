@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.apps import AppConfig
+
+
+class LearningConfig(AppConfig):
+    name = "tagger.learning"
+
+    def ready(self) -> None:
+        from questionbank import signals
+        from tagger.learning.examples import inherit
+
+        signals.bank_copied.connect(inherit)
+        for signal in (
+            signals.questions_added,
+            signals.questions_edited,
+            signals.questions_withdrawn,
+            signals.tags_changed,
+            signals.tree_changed,
+        ):
+            signal.connect(_note_change)
+
+
+def _note_change(**arguments: Any) -> None:
+    from tagger.learning.schedule import note_change
+
+    note_change(arguments["bank"])

@@ -1,0 +1,10 @@
+from django.urls import path
+
+from tagger.learning import views
+
+app_name = "learning"
+urlpatterns = [
+    path("", views.model_list, name="models"),
+    path("<int:number>/live/", views.put_live, name="put_live"),
+    path("schedule/", views.set_schedule, name="schedule"),
+]

@@ -1,0 +1,78 @@
+"""The processes of a site on one machine, started and stopped together."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+from django.conf import settings
+
+STOP_SECONDS = 3
+WEB_PROCESSES = 2
+WEB_THREADS = 4
+# Each worker would print a screenful in a container, and hide the site's address.
+AS_ROOT = "ignore:You're running the worker with superuser privileges"
+
+
+def commands(port: int) -> dict[str, list[str]]:
+    python = [sys.executable, "-m"]
+    celery = [*python, "celery", "--app", "tagger.celery", "--quiet"]
+
+    def worker(queue: str, pool: str, size: int) -> list[str]:
+        alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        return [*celery, "worker", "-Q", queue, "-n", f"{queue}@%h", "--pool", pool, "-c", str(size), *alone]
+
+    return {
+        "web": [
+            *python,
+            *("granian", "--interface", "wsgi", "--host", "127.0.0.1", "--port", str(port), "--log-level", "error"),
+            *("--workers", str(WEB_PROCESSES), "--blocking-threads", str(WEB_THREADS), "--respawn-failed-workers"),
+            "tagger.wsgi:application",
+        ],
+        "io": ["nice", "-n", "5", *worker("io", "threads", 4)],
+        "suggest": ["nice", "-n", "10", *worker("suggest", "prefork", 1)],
+        # A new process for each training gives its memory back.
+        "train": ["nice", "-n", "19", *worker("train", "prefork", 1), "--max-tasks-per-child", "1"],
+        "beat": ["nice", *celery, "beat", "--scheduler", "celery.beat:Scheduler"],
+    }
+
+
+class Site:
+    def __init__(self, port: int) -> None:
+        self.commands = commands(port)
+        self.running: dict[str, subprocess.Popen[bytes]] = {}
+
+    def start(self, name: str) -> None:
+        # Each has a process group, so that Ctrl-C reaches only this process and its children can all be stopped.
+        self.running[name] = subprocess.Popen(
+            self.commands[name],
+            cwd=settings.BASE_DIR,
+            env=os.environ | {"KNOWPOINT_HOME": str(settings.KNOWPOINT_HOME), "PYTHONWARNINGS": AS_ROOT},
+            stdin=subprocess.DEVNULL,
+            process_group=0,
+        )
+
+    def restart_ended(self) -> None:
+        for name, process in self.running.items():
+            if process.poll() is not None:
+                print(f"The {name} process ended with status {process.returncode}: starting it again.", file=sys.stderr)
+                _signal_group(process, signal.SIGKILL)
+                self.start(name)
+
+    def stop(self) -> None:
+        """The web process may finish its requests. Workers are killed, since their jobs start again by themselves."""
+        for name, process in self.running.items():
+            _signal_group(process, signal.SIGTERM if name == "web" else signal.SIGKILL)
+        deadline = time.monotonic() + STOP_SECONDS
+        for process in self.running.values():
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(max(0, deadline - time.monotonic()))
+            _signal_group(process, signal.SIGKILL)
+            process.wait()
+
+
+def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
