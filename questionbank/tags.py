@@ -1,6 +1,6 @@
 """Every change to questions' current tags."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -22,7 +22,7 @@ class StaleTags(Refused):
 class TagState:
     """All that is known of one question's tags. `TagState(**json)` undoes `dataclasses.asdict`."""
 
-    tags: list[tuple[int, str, int | None]]  # point, origin, author
+    tags: Sequence[tuple[int, str, int | None]]  # point, origin, author
     rejected: list[int]
     complete: bool
     reviewed: bool

@@ -19,7 +19,7 @@ DECODER = json.JSONDecoder(
     parse_int=lambda digits: int(digits) if len(digits) < 19 else digits,
     strict=False,
 )
-_SPACE = re.compile(r"[\s\x1a]*")
+_SPACE = re.compile(r"(?:[\s\x1a]|```(?:json)?)*+")  # with the fence that a chat program puts around JSON
 
 
 def rows(path: Path) -> Iterator[Row]:

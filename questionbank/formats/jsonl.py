@@ -29,7 +29,7 @@ def rows(path: Path) -> Iterator[Row]:
             if len(whole) > limits.ROW_CHARS:
                 raise row_too_long(line)
             # Files joined end to end have a byte-order mark at each join.
-            if text := whole.strip().lstrip("\ufeff").rstrip(",\x1a"):
+            if (text := whole.strip().lstrip("\ufeff").rstrip(",\x1a")) and not text.startswith("```"):
                 try:
                     yield row_from(DECODER.decode(text), line)
                 except (json.JSONDecodeError, RecursionError) as error:

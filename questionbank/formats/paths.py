@@ -23,7 +23,8 @@ COMMAS = _splitter(r"[,，、|]")
 
 def pieces(text: str, splitter: re.Pattern[str]) -> list[str]:
     """The text between separators, and the separators, in turn."""
-    found, start = [], 0
+    found: list[str] = []
+    start = 0
     for match in splitter.finditer(text):
         if match[1]:
             found += text[start : match.start()], match[1]

@@ -201,7 +201,8 @@ def _table(rows: list[Row]) -> Iterator[PointRecord]:
     def cell(row: Row, name: str) -> Any:
         return row.cells.get(columns.get(name, ""))
 
-    points, parents, last = [], [], ()
+    points, parents = [], []
+    last: Path = ()
     for row in rows:
         point, parent = PointRecord(row=row), ""
         try:

@@ -71,7 +71,10 @@ def existing_questions(ids: list[int]) -> dict[int, Existing]:
         .values_list("id", "fingerprint", "stem", "answer", "solution", "status", "reviewed")
         .annotate(options_text=Cast("options", TextField()), extra_text=Cast("extra", TextField()))
     )
-    found = {row[0]: Existing(*row[:7], loads(row[7]), loads(row[8])) for row in rows}
+    found = {
+        pk: Existing(pk, mark, stem, answer, solution, status, reviewed, loads(options), loads(extra))
+        for pk, mark, stem, answer, solution, status, reviewed, options, extra in rows
+    }
     for pk, point_id, origin in Tag.objects.filter(question__in=ids).values_list("question_id", "point_id", "origin"):
         (found[pk].machine_tags if origin == Origin.MACHINE else found[pk].tags).add(point_id)
     for earlier in Revision.objects.filter(question__in=ids, by_hand=True).defer("original"):

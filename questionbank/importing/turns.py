@@ -90,5 +90,5 @@ def cited(model: type[Model]) -> Q:
     for relation in model._meta.get_fields(include_hidden=True):
         if relation.auto_created and getattr(relation, "on_delete", None) is PROTECT:
             citing: QuerySet[Model] = relation.related_model._base_manager.all()  # type: ignore[union-attr]
-            found |= Exists(citing.filter(**{relation.field.name: OuterRef("pk")}))  # type: ignore[union-attr]
+            found |= Q(Exists(citing.filter(**{relation.field.name: OuterRef("pk")})))  # type: ignore[union-attr]
     return found

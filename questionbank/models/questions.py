@@ -31,7 +31,8 @@ class ReadableJSON(json.JSONEncoder):
     """Stores Chinese as itself, so that a text search finds it."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"ensure_ascii": False})
+        super().__init__(**options)
+        self.ensure_ascii = False
 
 
 class Text(models.Model):

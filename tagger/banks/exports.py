@@ -61,5 +61,5 @@ def start_rejected(request: BankRequest, bank: Bank, import_id: int) -> HttpResp
 
 @bank_view(Role.LEAD)
 def download(request: BankRequest, bank: Bank, job_id: int) -> FileResponse:
-    result = get_object_or_404(bank.jobs, pk=job_id, kind="export", result__has_key="file").result
+    result = get_object_or_404(bank.jobs, pk=job_id, kind="export", result__has_key="file").result or {}
     return FileResponse(default_storage.open(result["file"]), as_attachment=True, filename=result["name"])

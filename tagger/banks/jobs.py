@@ -93,6 +93,6 @@ def export(
         run.check()
         stored = default_storage.save(f"exports/{bank.pk}/{secrets.token_hex(8)}", File(out))
     for old in bank.jobs.filter(kind="export", result__has_key="file").order_by("-pk")[EXPORTS_KEPT - 1 :]:
-        default_storage.delete(old.result.pop("file"))
+        default_storage.delete((old.result or {}).pop("file"))
         old.save(update_fields=["result"])
     return {"name": name, "file": stored, "count": count}

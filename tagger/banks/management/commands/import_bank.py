@@ -1,3 +1,4 @@
+import io
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -42,6 +43,8 @@ class Command(BaseCommand):
         rejected: Path | None,
         **options: Any,
     ) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # names from the file may not fit the terminal
         roles = {heading: role for heading, _sign, role in (pair.rpartition("=") for pair in column)}
         if "" in roles or not set(roles.values()) <= set(Role.values):
             raise CommandError(f"Write --column HEADING=ROLE, with one of these roles: {', '.join(Role.values)}.")
