@@ -1,9 +1,11 @@
 """How well suggestions agree with people's tags. Shares run from 0 to 1."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from statistics import fmean
 from typing import Any, NamedTuple
+
+from mlcore.suggestions import Suggestion
 
 RANKS = (1, 2, 3, 5)
 BINS = 10
@@ -16,6 +18,14 @@ class Outcome(NamedTuple):
     ranked: Sequence[Any]
     ticked: Set[Any]
     confidence: float = 0.0  # of the first suggestion
+
+
+def outcome(truth: Set[Any], suggestions: Sequence[Suggestion], name: Callable[[int], Hashable] = int) -> Outcome:
+    """`name` gives a suggested point the form that the true ones have."""
+    ticked = {name(one.point) for one in suggestions if one.ticked}
+    return Outcome(
+        truth, [name(one.point) for one in suggestions], ticked, suggestions[0].confidence if suggestions else 0.0
+    )
 
 
 class PointResult(NamedTuple):
@@ -44,7 +54,7 @@ def summary(outcomes: Sequence[Outcome], points: int) -> dict[str, float]:
 
 def at_ranks(outcomes: Sequence[Outcome]) -> dict[str, float]:
     """P@k and R@k are means over questions, and F1@k is the harmonic mean of those two."""
-    figures = {}
+    figures: dict[str, float] = {}
     for k in RANKS:
         hits = [sum(point in one.truth for point in one.ranked[:k]) for one in outcomes]
         precision = fmean(hits) / k

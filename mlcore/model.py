@@ -14,6 +14,11 @@ from mlcore.suggestions import Doubt, HeldOut, Prediction
 Progress = Callable[[float], None]
 
 
+def between(progress: Progress, start: float, end: float) -> Progress:
+    """Progress through one stage of the work."""
+    return lambda done: progress(start + done * (end - start))
+
+
 @dataclass
 class Findings:
     """What training learnt about the bank. It is the caller's to keep: a loaded model has none."""

@@ -1,6 +1,7 @@
 """What a model learns from: a tree of knowledge points, and questions tagged with them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,3 +35,10 @@ class Example:
     question: Question
     points: frozenset[int]
     complete: bool = True
+
+
+def confined(examples: Sequence[Example], points: Sequence[Point]) -> list[Example]:
+    """The examples without their tags of any other point, and without those that then say nothing."""
+    known = {point.id for point in points}
+    kept = (one if one.points <= known else replace(one, points=one.points & known) for one in examples)
+    return [one for one in kept if one.points or one.complete]

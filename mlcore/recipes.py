@@ -1,15 +1,15 @@
 """The ways to train a model, by name. Importing this loads no torch, so pages can list them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 
 from mlcore import storage
 from mlcore.errors import ModelError, TooFewExamples
 from mlcore.model import Model, Progress
-from mlcore.questions import Example, Point
-from mlcore.settings import LabsSettings, Settings, adjusted
+from mlcore.questions import Example, Point, confined
+from mlcore.settings import BdlanSettings, LabsSettings, Settings, TrainingSettings, adjusted
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,12 @@ class Recipe:
 
 _LABS = "mlcore.papers.labs:LabsModel"
 RECIPES = {
+    "default": Recipe(
+        "LABS with a memory of the tagged questions, the tree and the points' names",
+        "mlcore.blend.model:DefaultModel",
+        TrainingSettings(length=96, hidden=64, dimensions=64, rate=0.007, dropout=0.4, epochs=10),
+        refreshes=True,
+    ),
     "names": Recipe(
         "Guesses from the points' names and the few questions tagged so far",
         "mlcore.blend.model:NamesModel",
@@ -34,8 +40,19 @@ RECIPES = {
     "lab": Recipe("LABS with attention only", _LABS, LabsSettings(smoothing=False)),
     "lbs": Recipe("LABS with smoothing only", _LABS, LabsSettings(attention=False)),
     "basic": Recipe("A plain BiLSTM", _LABS, LabsSettings(attention=False, smoothing=False)),
+    "bdlan": Recipe(
+        "BdLAN: a pretrained encoder, a BiLSTM and doc-label attention",
+        "mlcore.papers.bdlan:BdlanModel",
+        BdlanSettings(length=128, rate=0.002, dropout=0.2, patience=3),
+    ),
 }
-DEFAULT = "labs"
+DEFAULT = "default"
+
+
+def find(name: str) -> Recipe:
+    if name not in RECIPES:
+        raise ModelError(f"There is no recipe called {name}. Choose from: {', '.join(RECIPES)}.")
+    return RECIPES[name]
 
 
 def train(
@@ -48,14 +65,11 @@ def train(
     progress: Progress = lambda done: None,
 ) -> Model:
     """Train a model that suggests among `points`. Tags of any other point are ignored."""
-    if name not in RECIPES:
-        raise ModelError(f"There is no recipe called {name}. Choose from: {', '.join(RECIPES)}.")
-    recipe = RECIPES[name]
+    recipe = find(name)
     chosen = adjusted(recipe.settings, settings or {})
     if not points:
         raise ModelError("The bank has no knowledge points yet.")
-    known = {point.id for point in points}
-    examples = [replace(example, points=example.points & known) for example in examples]
+    examples = confined(examples, points)
     missing = recipe.minimum - sum(example.complete and bool(example.points) for example in examples)
     if missing > 0:
         raise TooFewExamples(missing)

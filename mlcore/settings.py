@@ -24,16 +24,20 @@ class TrainingSettings(Settings):
     length: int = setting(120, "Tokens read from each question", between=(8, 512))
     hidden: int = setting(128, "Size of the LSTM's state in each direction", between=(4, 1024))
     dimensions: int = setting(128, "Size of word, formula and label vectors", between=(4, 1024))
-    vectors: str = setting("", "File of pretrained word vectors, in word2vec or GloVe format")
     batch: int = setting(32, "Questions in each step", between=(1, 4096))
     rate: float = setting(0.003, "Adam's learning rate", between=(1e-7, 1.0))
     dropout: float = setting(0.3, "Share of units dropped in training", between=(0.0, 0.9))
     epochs: int = setting(40, "Most passes over the questions", between=(1, 1000))
+
+
+@dataclass(frozen=True)
+class PaperSettings(TrainingSettings):
+    vectors: str = setting("", "File of pretrained word vectors, in word2vec or GloVe format")
     patience: int = setting(4, "Passes without a gain before stopping", between=(1, 1000))
 
 
 @dataclass(frozen=True)
-class LabsSettings(TrainingSettings):
+class LabsSettings(PaperSettings):
     attention: bool = setting(True, "Label-semantic attention")
     smoothing: bool = setting(True, "Multi-label smoothing")
     alpha: float = setting(4.0, "Weight of the true points in the smoothed target", between=(0.1, 100.0))
@@ -43,9 +47,10 @@ class LabsSettings(TrainingSettings):
 
 
 @dataclass(frozen=True)
-class BdlanSettings(TrainingSettings):
+class BdlanSettings(PaperSettings):
     encoder: str = setting("", "Hub id or folder of a BERT-like encoder; if empty, one for the bank's language")
     tune: str = setting("gpu", "When the encoder is fine-tuned, not frozen", choices=("gpu", "always", "never"))
+    encoder_rate: float = setting(0.00003, "The learning rate of a fine-tuned encoder", between=(1e-8, 1.0))
     reading: str = setting(
         "encoder",
         "Token vectors: the encoder's, fixed word vectors, or vectors learnt from nothing",
@@ -66,7 +71,7 @@ def adjusted(settings: S, changes: Mapping[str, object]) -> S:
     for name, given in changes.items():
         if name not in known:
             raise ModelError(f"There is no setting called {name}. This recipe has: {', '.join(known) or 'none'}.")
-        kind, limits, text = type(known[name].default), known[name].metadata, str(given).strip()
+        kind, limits, text = type(getattr(settings, name)), known[name].metadata, str(given).strip()
         try:
             values[name] = value = TRUTH[text.lower()] if kind is bool else kind(text)
         except (KeyError, ValueError):

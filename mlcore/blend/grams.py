@@ -18,6 +18,7 @@ VIEWS = TYPED, SHAPES, STEM, PROSE, MATHS = range(5)
 VIEW_SHIFT = 21  # a key is its view, then this many bits of hash
 KEYS = len(VIEWS) << VIEW_SHIFT
 MOST_CHARACTERS = 3000  # read from one field; what a question is about is plain long before that
+_WORD, _OPERATOR, _OTHER = range(3)
 _MIX = np.uint32(0x9E3779B1)
 
 
@@ -86,9 +87,20 @@ class Reading:
         return np.minimum(following, self.starts[1:][self.typed_owners] - 1)
 
     @cached_property
+    def _kinds(self) -> np.ndarray:
+        return np.array([_kinds(word) for word in self.distinct], np.uint32).reshape(-1, 3)[self.tokens]
+
+    def words(self) -> tuple[np.ndarray, np.ndarray]:
+        """The key of each word of prose, and its question."""
+        worded = self._kinds[:, 2] == _WORD
+        return _key(PROSE, self._kinds[worded, 0]), self.owners[worded]
+
+    def has_maths(self) -> np.ndarray:
+        return np.bincount(self.owners[self._kinds[:, 2] == _OPERATOR], minlength=len(self)) > 0
+
+    @cached_property
     def grams(self) -> list[Grams]:
-        kinds = np.array([_kinds(word) for word in self.distinct], np.uint32).reshape(-1, 3)[self.tokens]
-        shapes, skeleton, worded = kinds[:, 0], kinds[:, 1], kinds[:, 2] > 0
+        shapes, skeleton, worded = self._kinds[:, 0], self._kinds[:, 1], self._kinds[:, 2] == _WORD
         stem, prose, maths = map(np.flatnonzero, (self._in_stem, worded, ~worded))
         folded = np.where(self._characters < 0x10000, _folding()[self._characters & 0xFFFF], self._characters)
         return [
@@ -134,7 +146,11 @@ def _hash(text: str) -> int:
 @tokens.remembered
 def _kinds(token: str) -> tuple[int, int, int]:
     skeleton = "v" if token.isalpha() else "#" if token[0].isdigit() else token
-    return _hash(shape(token)), _hash(skeleton), is_word(token)
+    return (
+        _hash(shape(token)),
+        _hash(skeleton),
+        _WORD if is_word(token) else _OPERATOR if token[0] in "\\=+^<>*/" else _OTHER,
+    )
 
 
 @tokens.remembered

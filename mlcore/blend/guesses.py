@@ -1,4 +1,4 @@
-"""Suggestions for points that have no tagged question, from their names alone."""
+"""Suggestions from names alone, for points that have no tagged question."""
 
 import numpy as np
 from scipy.special import softmax
@@ -6,23 +6,32 @@ from scipy.special import softmax
 from mlcore.blend.knowledge import Knowledge
 from mlcore.ranking import best, pick
 
-SHARPNESS = 8.0
+SHARPNESS = 5.0
 TRUST = 0.4  # the chance that names alone single out the right point is never taken to be higher
+AROUND = 0.7
+INSIDE = 0.2
+UNTRIED_WORTH = 0.1  # in examples: how much a point without any weighs against the memory
 
 
-def guess(knowledge: Knowledge, matches: np.ndarray, explained: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
-    """The best (questions, top) columns of the tree and their confidences, which are 0 where nothing matches.
-
-    `explained` is the confidence that the points with examples have already taken: guesses share what is left.
-    """
+def added(
+    knowledge: Knowledge, matches: np.ndarray, points: np.ndarray, confidences: np.ndarray, top: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The candidates' columns and confidences, followed by up to `top` guesses for each question."""
     tree = knowledge.tree
     # Where people tag the points inside a chapter, the chapter itself is no guess.
     untried = np.flatnonzero(knowledge.counts_within == 0)
     if not len(untried):
-        return np.zeros((len(matches), 0), np.int64), np.zeros((len(matches), 0))
+        return points, confidences
     own = matches / matches.max(1, keepdims=True).clip(1e-6)
     # A name counts for more where the names around it match too.
-    around = np.sqrt(own**2 @ tree.within / (tree.within.sum(0) + 2))
-    chances = softmax(SHARPNESS * (own + 0.7 * around[:, tree.above]), axis=1) * (own > 0)
-    columns = untried[best(chances[:, untried], top)]
-    return columns, TRUST * pick(chances, columns) * (1 - explained[:, None]).clip(0.2)
+    inside = np.sqrt(own**2 @ tree.within / (tree.within.sum(0) + 2))
+    chances = TRUST * softmax(SHARPNESS * (own + AROUND * inside[:, tree.above] + INSIDE * inside), axis=1) * (own > 0)
+
+    # A memory of three questions knows three points, and would offer them for everything.
+    examples = knowledge.counts.sum()
+    known = examples / (examples + UNTRIED_WORTH * len(untried))
+    confidences = confidences * np.where(confidences > 0.5, 1, known)
+    chances *= (1 - confidences.sum(1, keepdims=True)).clip(0.2)  # guesses share what the others leave
+    guessed = untried[best(chances[:, untried], top)]
+    confidences = np.maximum(confidences, (1 - known) * pick(chances, points))
+    return np.hstack([points, guessed]), np.hstack([confidences, pick(chances, guessed)])

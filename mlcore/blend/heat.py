@@ -50,6 +50,17 @@ def trace(
         yield Traces(np.stack([(own @ part).T for part in by_gram]), similar)
 
 
+def blend(shares: np.ndarray, read: np.ndarray | None, pulls: np.ndarray) -> np.ndarray:
+    """(suggestions, tokens) from PARTS' shares and the network's, each part weighted by its pull on the suggestion."""
+    shares = np.concatenate([shares, np.zeros_like(shares[:1])])
+    if read is not None:
+        shares[-1, :, : read.shape[1]] = read[:, : shares.shape[2]]
+    # Where no part pulls for a point, as with a guess, those that have anything to say count alike.
+    weights = (pulls.T.clip(0) + 0.01) / shares.clip(0).sum(2).clip(1e-9)
+    weights[~(shares > 0).any(2)] = 0
+    return np.asarray((shares * weights[..., None]).sum(0))
+
+
 def _spread(reading: Reading) -> sparse.csr_array:
     """(tokens, entries of `reading.present`): an n-gram's share goes to the two ends of each of its occurrences."""
     entries = np.unique(reading.occurrences, return_inverse=True)[1]

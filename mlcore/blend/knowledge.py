@@ -22,7 +22,7 @@ from mlcore.tree import Tree
 class Knowledge:
     tree: Tree
     labels: np.ndarray  # the tree's columns of the points that have an example
-    together: sparse.csr_array  # (labels, labels): how many examples carry both, or on the diagonal the one
+    counts: np.ndarray  # how many each has
     vocabulary: Vocabulary
     memory: Memory
     matcher: sparse.csr_array  # (n-grams, points)
@@ -37,11 +37,7 @@ class Knowledge:
         ridge = Ridge(examples, tags, wording.keys)
         memory, matcher = ridge.fit(progress), wording.matcher(ridge.vocabulary)
         namesakes = names.namesakes(matcher[:, labels])
-        return cls(tree, labels, (tags.T @ tags).tocsr(), ridge.vocabulary, memory, matcher, namesakes), ridge
-
-    @cached_property
-    def counts(self) -> np.ndarray:
-        return self.together.diagonal()
+        return cls(tree, labels, tags.sum(0), ridge.vocabulary, memory, matcher, namesakes), ridge
 
     @cached_property
     def label_of(self) -> np.ndarray:
@@ -74,7 +70,7 @@ class Knowledge:
         return np.asarray((present @ self.matcher).toarray())
 
     def state(self) -> State:
-        parts = {name: getattr(self, name) for name in ("labels", "together", "matcher", "namesakes")}
+        parts = {name: getattr(self, name) for name in ("labels", "counts", "matcher", "namesakes")}
         return parts | {"tree": self.tree.state(), "vocabulary": self.vocabulary.state(), "memory": vars(self.memory)}
 
     @classmethod

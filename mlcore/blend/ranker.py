@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from mlcore.blend.signals import SLICES, Candidates
+from mlcore.blend.signals import COUNT, SLICES, Candidates
 
 UNITS = 48
 STEPS = 700
@@ -25,8 +25,12 @@ class Ranker:
     outer: np.ndarray  # (units,)
 
     def __call__(self, signals: np.ndarray) -> np.ndarray:
-        hidden = (signals - self.centre).reshape(-1, len(self.centre)) @ self.inner + self.inner_bias
+        hidden = (signals - self.centre).reshape(-1, COUNT) @ self.inner + self.inner_bias
         return prior(signals) + ((hidden * expit(hidden)) @ self.outer).reshape(signals.shape[:-1])
+
+    @classmethod
+    def untrained(cls) -> Self:
+        return cls(*(np.zeros(shape, np.float32) for shape in (COUNT, (COUNT, 0), 0, 0)))
 
     @classmethod
     def fit(cls, candidates: Candidates, right: np.ndarray, seed: int) -> Self:
@@ -43,8 +47,9 @@ class Ranker:
             one.requires_grad_() for one in (inner, torch.zeros(UNITS), torch.zeros(UNITS))
         ]
         optimiser = torch.optim.Adam(weights, RATE, fused=True)
-        for step in range(STEPS):
-            optimiser.param_groups[0]["lr"] = RATE * (1 - step / STEPS)
+        steps = min(STEPS, 100 + len(x))
+        for step in range(steps):
+            optimiser.param_groups[0]["lr"] = RATE * (1 - step / steps)
             rows = torch.randint(len(x), (min(BATCH, len(x)),), generator=random)
             logits = base[rows] + functional.silu(x[rows] @ inner + inner_bias) @ outer
             loss = functional.binary_cross_entropy_with_logits(logits, y[rows], usable[rows], reduction="sum")

@@ -14,7 +14,8 @@ LEVELS = 4
 NEIGHBOURS = 16
 
 # The signals that come from each part, in the order of the last axis.
-PARTS = {"memory": 3, "names": 5, "neighbours": 4, "tree": 4 + LEVELS, "namesakes": 1, "together": 1, "counts": 4}
+PARTS = {"memory": 3, "names": 5, "neighbours": 4, "tree": 4 + LEVELS, "namesakes": 1, "counts": 4}
+COUNT = sum(PARTS.values())
 _ENDS = np.cumsum(list(PARTS.values()))
 SLICES = {part: slice(end - size, end) for (part, size), end in zip(PARTS.items(), _ENDS.tolist(), strict=True)}
 
@@ -30,8 +31,9 @@ def gather(
 ) -> Candidates:
     """`own` holds the tags of questions that were left out, which must not show in any count."""
     tree, scores = knowledge.tree, recall.scores
-    hidden = np.zeros_like(scores) if own is None else own.toarray()
-    counts = knowledge.counts - hidden
+    if not len(knowledge.labels):
+        return Candidates(scores.astype(np.int64), np.zeros((*scores.shape, COUNT), np.float32), scores > 0)
+    counts = np.broadcast_to(knowledge.counts, scores.shape) if own is None else knowledge.counts - own.toarray()
     scores = scores * (counts > 0)
     subtrees = scores @ knowledge.within  # (questions, points)
     relative = matches / matches.max(1, keepdims=True).clip(1e-6)
@@ -52,10 +54,6 @@ def gather(
         inside = inside - (own @ knowledge.within).toarray()
     label_of = knowledge.label_of
 
-    # Each label passes its score on to those that share its questions.
-    passed = scores.clip(0) / counts.clip(1)
-    company = passed @ knowledge.together - passed * counts - hidden * (passed * hidden).sum(1, keepdims=True)
-
     signals = [
         *(_log(score), score, score - scores.max(1, keepdims=True)),
         *(name, pick(relative, parents), np.log1p(pick(matches, points)), np.log1p(pick(matches, parents))),
@@ -65,7 +63,6 @@ def gather(
         _log(pick(scores, label_of[parents]) * (label_of[parents] >= 0)),
         *(_log(pick(subtrees, tree.levels[min(level, len(tree.levels) - 1), points])) for level in range(LEVELS)),
         _log(pick(scores @ knowledge.namesakes, labels)),
-        _log(pick(company, labels)),
         *(np.log1p(count), np.log1p(pick(inside, points)), np.log1p(pick(inside, parents)), tree.depths[points]),
     ]
     return Candidates(labels, np.stack(np.broadcast_arrays(*signals), 2, dtype=np.float32), count > 0)

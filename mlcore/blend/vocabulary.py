@@ -5,8 +5,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from mlcore.blend.grams import KEYS, VIEW_SHIFT, VIEWS
+from mlcore.blend.grams import KEYS, VIEW_SHIFT, VIEWS, Reading
 from mlcore.storage import State
+
+FAIR_SHARE = 0.35
+WELL_READ = 1000  # questions, before which many ordinary words are still unknown
 
 
 class Vocabulary:
@@ -47,6 +50,13 @@ class Vocabulary:
         lengths = np.sqrt(np.bincount(views, values**2) * len(VIEWS), dtype=np.float32)
         vectors.data = values / lengths[views]
         return vectors
+
+    def understands(self, reading: Reading) -> np.ndarray:
+        """Which questions have maths, or a fair share of known words. Nothing can be said of the others."""
+        keys, owners = reading.words()
+        known = np.bincount(owners, self.columns[keys] < len(self.keys), len(reading))
+        needed = FAIR_SHARE * min(1, self.questions / WELL_READ) * np.bincount(owners, minlength=len(reading))
+        return np.asarray((known > needed) | reading.has_maths())
 
     def state(self) -> State:
         return {"keys": self.keys, "counts": self.counts, "questions": self.questions}

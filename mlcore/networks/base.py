@@ -33,7 +33,10 @@ def collate(inputs: Sequence[Input], device: torch.device) -> Batch:
 
 
 class Network(nn.Module, ABC):
-    output: nn.Linear
+    @property
+    @abstractmethod
+    def biases(self) -> Tensor:
+        """(l,)"""
 
     @abstractmethod
     def forward(self, batch: Batch) -> Tensor:
@@ -53,7 +56,7 @@ class Network(nn.Module, ABC):
 
     def start_at(self, rates: np.ndarray) -> None:
         """Begin by giving each label its share of the questions, which would take many steps to learn."""
-        self.output.bias.data.copy_(torch.from_numpy(rates).logit(1e-4))
+        self.biases.data.copy_(torch.from_numpy(rates).logit(1e-4))
 
     def rates(self, rate: float) -> list[dict[str, Any]]:
         """The weights to be trained, in groups that each have a learning rate."""

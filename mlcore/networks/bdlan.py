@@ -3,6 +3,8 @@
 Equation numbers are the paper's. docs/papers.md says how its unclear places are read.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -34,6 +36,17 @@ class Bdlan(Network):
         self.dropout = nn.Dropout(settings.dropout)
         # Eq. 9 has no softmax, so its sum over tokens starts small enough to leave eq. 14's tanh unsaturated.
         self.scale = (d * settings.length) ** -0.5
+
+    @property
+    def biases(self) -> Tensor:
+        return self.output.bias
+
+    def rates(self, rate: float) -> list[dict[str, Any]]:
+        tuned = [
+            weight for weight in self.reader.parameters() if weight.requires_grad and self.settings.reading == "encoder"
+        ]
+        own = [weight for weight in super().rates(rate)[0]["params"] if not any(weight is other for other in tuned)]
+        return [{"params": own, "lr": rate}, {"params": tuned, "lr": self.settings.encoder_rate}]
 
     def attend(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """(b, l, n) weights and (b, n, width) states, whose product is eq. 13's S."""

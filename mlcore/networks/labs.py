@@ -28,6 +28,10 @@ class Labs(Network):
         self.output = nn.Linear(2 * k, labels)
         self.dropout = nn.Dropout(settings.dropout)
 
+    @property
+    def biases(self) -> Tensor:
+        return self.output.bias
+
     def states(self, batch: Batch) -> tuple[Tensor, Tensor]:
         x = self.words(batch.tokens)  # (b, n, d)
         if batch.vectors is not None:
@@ -51,18 +55,15 @@ class Labs(Network):
     def forward(self, batch: Batch) -> Tensor:
         return self.output(self.parts(batch).sum(1))  # eq. 5, before its sigmoid
 
-    def simulated(self, summary: Tensor, tags: Tensor) -> Tensor:
-        """The logarithm of the simulated label distribution. Gradients flow through it, or eq. 6 would not learn."""
-        confusion = (summary @ self.confusion_labels(self.labels).tanh().T).float().softmax(1)  # eq. 6: (b, l)
-        return (confusion + self.settings.alpha * tags).log_softmax(1)  # eq. 7
+    def confusion(self, summary: Tensor) -> Tensor:
+        return (summary @ self.confusion_labels(self.labels).tanh().T).float()  # eq. 6, before its softmax: (b, l)
 
     def loss(self, batch: Batch, tags: Tensor) -> Tensor:
         summary = self.dropout(self.parts(batch).sum(1))  # (b, 2k)
         logits = self.output(summary).float()
         if not self.settings.smoothing:
             return functional.binary_cross_entropy_with_logits(logits, tags, reduction="none").sum(1)
-        simulated = self.simulated(summary, tags)
-        return (simulated.exp() * (simulated - predicted(logits))).sum(1)  # eq. 8
+        return smoothed_loss(logits, self.confusion(summary), tags, self.settings.alpha)
 
     def shares(self, batch: Batch, labels: Tensor) -> Tensor:
         # Measured from the average label's, since what raises every logit speaks for no point.
@@ -73,3 +74,13 @@ class Labs(Network):
 def predicted(logits: Tensor) -> Tensor:
     """The logarithm of the predicted label distribution: the sigmoids, divided by their sum."""
     return functional.logsigmoid(logits).log_softmax(1)
+
+
+def simulated(confusion: Tensor, tags: Tensor, alpha: float) -> Tensor:
+    """The logarithm of the simulated label distribution. Gradients flow through it, or eq. 6 would not learn."""
+    return (confusion.softmax(1) + alpha * tags).log_softmax(1)  # eq. 6-7
+
+
+def smoothed_loss(logits: Tensor, confusion: Tensor, tags: Tensor, alpha: float) -> Tensor:
+    target = simulated(confusion, tags, alpha)
+    return (target.exp() * (target - predicted(logits))).sum(1)  # eq. 8

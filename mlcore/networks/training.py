@@ -1,8 +1,9 @@
 """Fit a network, and run it, in batches of questions of similar length."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import itemgetter
 from typing import TypeVar
 
 import numpy as np
@@ -61,33 +62,34 @@ class Halving:
 
 
 def apply(
-    network: Network, inputs: Sequence[Input], function: Callable[[Batch, Group], Tensor]
-) -> Iterator[tuple[Group, np.ndarray]]:
-    """The function's result on each batch, without dropout or gradients."""
+    module: nn.Module, inputs: Sequence[Input], function: Callable[[Batch, Group], Tensor]
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Each input's position and its row of the function's result, in any order, without dropout or gradients."""
+    device = next(module.eval().parameters()).device
 
     @torch.inference_mode()
-    def work(pieces: list[Group]) -> list[tuple[Group, np.ndarray]]:
-        return [
-            (rows, function(collate([inputs[i] for i in rows], network.device), rows).cpu().numpy()) for rows in pieces
-        ]
+    def work(pieces: list[Group]) -> list[np.ndarray]:
+        batches = ((collate([inputs[i] for i in rows], device), rows) for rows in pieces)
+        return [row for batch, rows in batches for row in function(batch, rows).cpu().numpy()]
 
-    network.eval()
     halving = Halving()
     for group in scoring_groups(inputs):
-        yield from halving(group, work)
+        yield from zip(group.tolist(), halving(group, work), strict=True)
+
+
+def in_order(results: Iterable[tuple[int, np.ndarray]]) -> list[np.ndarray]:
+    return [row for _, row in sorted(results, key=itemgetter(0))]
 
 
 def logits(network: Network, inputs: Sequence[Input]) -> np.ndarray:
-    groups, scores = zip(*apply(network, inputs, lambda batch, _: network(batch)), strict=True)
-    return np.concatenate(scores)[np.argsort(np.concatenate(groups))]
+    return np.array(in_order(apply(network, inputs, lambda batch, _: network(batch))))
 
 
 def shares(network: Network, inputs: Sequence[Input], labels: np.ndarray) -> list[np.ndarray]:
     """For each question, (s, n): its tokens' parts in its row of `labels`."""
-    chosen, found = torch.from_numpy(labels).to(network.device), {}
-    for group, parts in apply(network, inputs, lambda batch, rows: network.shares(batch, chosen[rows])):
-        found |= {i: own[:, : len(inputs[i].tokens)] for i, own in zip(group, parts, strict=True)}
-    return [found[i] for i in range(len(inputs))]
+    chosen = torch.from_numpy(labels).to(network.device)
+    parts = in_order(apply(network, inputs, lambda batch, rows: network.shares(batch, chosen[rows])))
+    return [own[:, : len(one.tokens)] for own, one in zip(parts, inputs, strict=True)]
 
 
 class Trainer:
@@ -148,6 +150,7 @@ def fit(
     trainer: Trainer,
     train: tuple[Sequence[Input], sparse.csr_array],
     held_out: tuple[Sequence[Input], sparse.csr_array],
+    patience: int,
     progress: Progress,
 ) -> list[dict[str, float]]:
     """Train until the held-out questions' ranking stops improving, and keep the best epoch. Returns the curve."""
@@ -160,7 +163,7 @@ def fit(
             curve.append({"epoch": epoch + 1, "loss": loss, "held_out": average_precision(network, *held_out)})
             if epoch == 0 or curve[epoch]["held_out"] > curve[best]["held_out"] + LEAST_GAIN:
                 best, kept = epoch, trainer.snapshot()
-        if epoch - best >= settings.patience:
+        if epoch - best >= patience:
             break
     network.load_state_dict(kept, strict=False)
     return curve

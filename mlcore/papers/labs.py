@@ -24,6 +24,7 @@ class LabsModel(NetworkModel):
     settings_type = LabsSettings
     settings: LabsSettings
     network: Labs
+    formulas: FormulaVectors | None = None
 
     def prepare(self, points: Sequence[Point], questions: Sequence[Question], seed: int) -> None:
         pretrained = word_vectors.read(self.settings.vectors) if self.settings.vectors else {}
@@ -48,7 +49,6 @@ class LabsModel(NetworkModel):
 
     def _build(self, vocabulary: list[str]) -> None:
         self.vocabulary = {word: number for number, word in enumerate(vocabulary, len(RESERVED))}
-        self.formulas: FormulaVectors | None = None
         self.network = Labs(self.settings, len(RESERVED) + len(vocabulary), len(self.points))
 
     def read(self, question: Question) -> list[words.Word]:

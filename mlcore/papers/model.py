@@ -15,7 +15,7 @@ from mlcore.networks import devices, training
 from mlcore.networks.base import Input, Network
 from mlcore.questions import Example, Point, Question
 from mlcore.ranking import HELD_OUT_TOP, TICK, best, pick
-from mlcore.settings import TrainingSettings
+from mlcore.settings import PaperSettings
 from mlcore.storage import State
 from mlcore.suggestions import HeldOut, Prediction, Suggestion
 from mlcore.tokens import Span
@@ -33,7 +33,7 @@ class Encoded(NamedTuple):
 
 
 class NetworkModel(Model):
-    settings_type: ClassVar[type[TrainingSettings]]
+    settings_type: ClassVar[type[PaperSettings]]
 
     def __init__(self, settings: Any, points: list[int]) -> None:
         self.settings = settings
@@ -74,7 +74,9 @@ class NetworkModel(Model):
         network.start_at(tags.sum(0) / len(examples))
         inputs = model.training_inputs(questions, progress)
         trainer = training.Trainer(network, settings, seed)
-        curve = training.fit(trainer, (inputs[held:], tags[held:]), (inputs[:held], tags[:held]), progress)
+        curve = training.fit(
+            trainer, (inputs[held:], tags[held:]), (inputs[:held], tags[:held]), settings.patience, progress
+        )
 
         logits = training.logits(network, inputs[:held])
         ranked = best(logits, HELD_OUT_TOP)
