@@ -30,3 +30,11 @@ app.conf.update(
         "learn": {"task": "tagger.learning.tasks.follow_changes", "schedule": 5, "options": {"expires": 5}},
     },
 )
+
+
+def create_queues() -> None:
+    """Processes that start together would race to create the embedded broker's tables."""
+    if EMBEDDED_BROKER:
+        with app.connection() as broker:
+            for queue in ("io", "suggest", "train"):
+                broker.default_channel.queue_declare(queue)

@@ -4,11 +4,13 @@ import os
 import signal
 import subprocess
 import sys
-import time
+from collections.abc import Mapping
 from contextlib import suppress
+from http.client import HTTPConnection
 
 from django.conf import settings
 
+NAMES = ("web", "io", "suggest", "train", "beat")
 STOP_SECONDS = 3
 WEB_PROCESSES = 2
 WEB_THREADS = 4
@@ -16,7 +18,7 @@ WEB_THREADS = 4
 AS_ROOT = "ignore:You're running the worker with superuser privileges"
 
 
-def commands(port: int) -> dict[str, list[str]]:
+def commands(host: str, port: int) -> dict[str, list[str]]:
     python = [sys.executable, "-m"]
     celery = [*python, "celery", "--app", "tagger.celery", "--quiet"]
 
@@ -27,7 +29,7 @@ def commands(port: int) -> dict[str, list[str]]:
     return {
         "web": [
             *python,
-            *("granian", "--interface", "wsgi", "--host", "127.0.0.1", "--port", str(port), "--log-level", "error"),
+            *("granian", "--interface", "wsgi", "--host", host, "--port", str(port), "--log-level", "error"),
             *("--workers", str(WEB_PROCESSES), "--blocking-threads", str(WEB_THREADS), "--respawn-failed-workers"),
             "tagger.wsgi:application",
         ],
@@ -40,37 +42,55 @@ def commands(port: int) -> dict[str, list[str]]:
 
 
 class Site:
-    def __init__(self, port: int) -> None:
-        self.commands = commands(port)
+    def __init__(self, port: int, host: str = "127.0.0.1", environment: Mapping[str, str] = {}) -> None:
+        self.host, self.port = host, port
+        self.commands = commands(host, port)
+        self.environment = {
+            **os.environ,
+            "KNOWPOINT_HOME": str(settings.KNOWPOINT_HOME),
+            "PYTHONWARNINGS": AS_ROOT,
+            **environment,
+        }
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, name: str) -> None:
         # Each has a process group, so that Ctrl-C reaches only this process and its children can all be stopped.
         self.running[name] = subprocess.Popen(
-            self.commands[name],
-            cwd=settings.BASE_DIR,
-            env=os.environ | {"KNOWPOINT_HOME": str(settings.KNOWPOINT_HOME), "PYTHONWARNINGS": AS_ROOT},
-            stdin=subprocess.DEVNULL,
-            process_group=0,
+            self.commands[name], cwd=settings.BASE_DIR, env=self.environment, stdin=subprocess.DEVNULL, process_group=0
         )
 
+    def answers(self) -> bool:
+        web = HTTPConnection("127.0.0.1" if self.host == "0.0.0.0" else self.host, self.port, timeout=5)
+        try:
+            web.request("GET", "/", headers={"Host": "localhost"})
+            web.getresponse()
+        except OSError:
+            return False
+        finally:
+            web.close()
+        return True
+
+    def kill(self, name: str) -> None:
+        process = self.running.pop(name)
+        _signal_group(process, signal.SIGKILL)
+        process.wait()
+
     def restart_ended(self) -> None:
-        for name, process in self.running.items():
+        for name, process in list(self.running.items()):
             if process.poll() is not None:
                 print(f"The {name} process ended with status {process.returncode}: starting it again.", file=sys.stderr)
-                _signal_group(process, signal.SIGKILL)
+                self.kill(name)
                 self.start(name)
 
     def stop(self) -> None:
         """The web process may finish its requests. Workers are killed, since their jobs start again by themselves."""
-        for name, process in self.running.items():
-            _signal_group(process, signal.SIGTERM if name == "web" else signal.SIGKILL)
-        deadline = time.monotonic() + STOP_SECONDS
-        for process in self.running.values():
+        for name in self.running.keys() - {"web"}:
+            self.kill(name)
+        if web := self.running.get("web"):
+            _signal_group(web, signal.SIGTERM)
             with suppress(subprocess.TimeoutExpired):
-                process.wait(max(0, deadline - time.monotonic()))
-            _signal_group(process, signal.SIGKILL)
-            process.wait()
+                web.wait(STOP_SECONDS)
+            self.kill("web")
 
 
 def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:

@@ -1,16 +1,20 @@
 import itertools
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 from hypothesis import settings
 
+from questionbank.importing.run import import_file
 from questionbank.models import Bank
+from tagger import demo
 from tagger.accounts.models import Membership, Role
 from tagger.jobs import running
 from tagger.jobs.models import Job
+from tests.running_site import RunningSite
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -42,8 +46,48 @@ def browser():
 
 
 @pytest.fixture
+def open_page(browser):
+    """`open_page(url, client)` gives a Chromium page, signed in as that `member`. A script error fails the test."""
+    contexts, errors = [], []
+
+    def open_(url, client=None, **context_options):
+        contexts.append(context := browser.new_context(**context_options))
+        if client:
+            context.add_cookies([{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": origin(url)}])
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(url)
+        return page
+
+    def origin(url):
+        return "/".join(url.split("/")[:3])
+
+    yield open_
+    for context in contexts:
+        context.close()
+    assert not errors
+
+
+@pytest.fixture
+def site(transactional_db):
+    """Real processes on this test's database and files: `site.run("web", "suggest")`, `site.url`, `site.kill("io")`."""
+    site = RunningSite()
+    yield site
+    for name in list(site.running):
+        site.kill(name)
+
+
+@pytest.fixture
 def bank(db):
     return Bank.objects.create(name="Algebra")
+
+
+@pytest.fixture
+def demo_bank(bank):
+    """`bank`, holding the English demo: a small tree, tagged questions enough to train on, and some untagged."""
+    import_file(bank=bank, path=Path(demo.__file__).with_name("demo-en.jsonl"))
+    bank.refresh_from_db()
+    return bank
 
 
 @pytest.fixture
