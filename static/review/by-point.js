@@ -1,9 +1,9 @@
 // A page of questions suggested for one point.
-import { keepLease, listen, onScreen, rows, send } from "./desk.js";
+import { byId, keepLease, listen, onScreen, rows, send } from "./desk.js";
 
 listen(
   {
-    save: () => rows().length && send("save"),
+    save: () => (rows().length ? send("save") : byId("next-point")?.click()),
     undo: () => document.querySelector("[data-command=undo]") && send("undo"),
   },
   { u: "undo" },

@@ -76,7 +76,10 @@ listen(
     similar: toggleSimilar,
     solution: () => solution()?.toggleAttribute("open"),
   },
-  { s: "skip", u: "undo", f: "flag", "?": "help", "/": "search", b: "browse", c: "chapter", m: "similar", a: "solution" },
+  {
+    ...{ s: "skip", u: "undo", f: "flag", b: "browse", c: "chapter", m: "similar", a: "solution" },
+    ...{ "/": "search", "、": "search", "?": "help", "？": "help" }, // a Chinese layout sends the second of each
+  },
 );
 
 onScreen((screen) => {

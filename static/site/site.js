@@ -5,7 +5,7 @@ export function csrfToken() {
 }
 
 export function troubleFor(status) {
-  if (status === 401) return "signed-out";
+  if (status === 401 || (status === 403 && !csrfToken())) return "signed-out";
   if (status >= 500) return "failed";
   return status >= 400 ? "refused" : null;
 }

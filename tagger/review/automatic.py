@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from questionbank import tags
 from questionbank.models import Bank, Question, Status
@@ -31,7 +32,8 @@ def sure_candidates(version: ModelVersion, confidence: float) -> QuerySet[Candid
 @transaction.atomic
 def tag(run: AutomaticRun, question_ids: Sequence[int]) -> None:
     points = defaultdict(list)
-    for candidate in sure_candidates(run.version, run.confidence).filter(question__in=question_ids):
+    sure = sure_candidates(run.version, run.confidence).filter(question__in=question_ids)
+    for candidate in sure.exclude(question__entry__held_until__gt=timezone.now()):  # a teacher has those open
         points[candidate.question_id].append(candidate.point)
     tagged = tags.add_machine_tags(bank=run.bank, points_by_question=points)
     wanted = max(round(len(tagged) / SAMPLE_ONE_IN), 0 if run.taggings.exists() else LEAST_SAMPLE)

@@ -13,12 +13,15 @@ from questionbank import tags
 from questionbank.errors import Refused
 from questionbank.models import Bank, Question, Status
 from questionbank.tree import tree_of
+from tagger.accounts.access import banks_of
+from tagger.accounts.models import Role
 from tagger.learning.schedule import note_change
 from tagger.review import entries, queue
 from tagger.review.models import Candidate, Decision, Entry, Policy, Reason, Skip
 from tagger.review.tickets import Ticket
 
 Action = Decision.Action
+MOST_COMMENT = 2000
 
 
 class Stale(Refused):
@@ -39,6 +42,7 @@ def save(*, bank: Bank, user: User, ticket: Ticket, points: Collection[int]) -> 
     action = Action.SECOND if ticket.blind else Action.SAVE
     if repeat := _check(question, ticket, action, chosen=chosen):
         return repeat
+    _leave_disputes_to_leads(bank, user, ticket)
     decision = begin(question, user, action, chosen=chosen, **_seen(ticket))
     if ticket.blind:
         first = {point for point, _origin, _author in decision.tags_before["tags"]}
@@ -59,9 +63,13 @@ def save(*, bank: Bank, user: User, ticket: Ticket, points: Collection[int]) -> 
 @transaction.atomic
 def flag(*, bank: Bank, user: User, ticket: Ticket, comment: str) -> Decision:
     """Send the question for a second look, with its tags as they are."""
+    comment = comment.replace("\0", "").strip()
+    if len(comment) > MOST_COMMENT:
+        raise Refused(_("A comment may have at most %(most)d characters.") % {"most": MOST_COMMENT})
     question = locked_question(bank, ticket.question)
     if repeat := _check(question, ticket, Action.FLAG, comment=comment):
         return repeat
+    _leave_disputes_to_leads(bank, user, ticket)
     decision = begin(question, user, Action.FLAG, comment=comment, **_seen(ticket))
     entries.place(question, Reason.FLAGGED, detail={"by": str(user), "comment": comment})
     return finish(decision)
@@ -98,6 +106,8 @@ def settle_point(
     for decision in made:
         decision.question.refresh_from_db(fields=["tags_version"])
         finish(decision)
+    for token in {ticket.token for ticket in tickets}:
+        queue.release(user, token)
     note_change(bank)
     return len(made) + repeats, len(by_question) - len(made) - repeats
 
@@ -155,6 +165,11 @@ def _check(question: Question, ticket: Ticket, action: str, **content: Any) -> D
     if question.tags_version != ticket.tags_version or (entry.reason if entry else "") != ticket.reason:
         raise Stale(_("Someone else worked on this question while you had it open."))
     return None
+
+
+def _leave_disputes_to_leads(bank: Bank, user: User, ticket: Ticket) -> None:
+    if ticket.reason == Reason.DISPUTED and not banks_of(user, Role.LEAD).filter(pk=bank.pk).exists():
+        raise Refused(_("Two teachers disagree about this question, and a lead has to settle it."))
 
 
 def _drawn_for_second_review(bank: Bank) -> bool:

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import models, transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -64,8 +64,13 @@ class Queue:
     def skips(self) -> QuerySet[Skip]:
         return Skip.objects.filter(user=self.user, question__in=self.entries().values("pk"))
 
+    def waiting(self) -> int:
+        """How many questions are left, but for the second reviews of the teacher's own work."""
+        own = self.entries(Reason.SECOND).filter(first_reviewer=self.user.pk)
+        return self.entries().count() - (own.count() if self.lane == Lane.REVIEW else 0)
+
     @transaction.atomic(savepoint=False)
-    def take(self, lease: UUID) -> Entry | None:
+    def take(self, lease: UUID, *, own: bool = False) -> Entry | None:
         reasons, order = REASONS[self.lane], self.order
         if self.lane != Lane.REVIEW:
             order = Order.CONFIDENCE  # the strongest doubt first
@@ -76,15 +81,24 @@ class Queue:
             entries = self.entries(reason).filter(~Exists(skipped))
             if reason == Reason.SECOND:
                 entries = entries.exclude(first_reviewer=self.user.pk)
-            for entry in hold(entries.order_by(*SORTING[order]), self.user, lease, count=1):
+            for entry in hold(entries.order_by(*SORTING[order]), self.user, lease, count=1, own=own):
                 return entry
         return None
 
 
-def hold(entries: QuerySet[Entry], user: User, lease: UUID, *, count: int) -> list[Entry]:
-    """Lease the first few that are free. On SQLite the caller's transaction already has the only write lock."""
+def lane_counts(bank: Bank) -> dict[str, int]:
+    others = bank.entries.filter(reason__in=[*REASONS[Lane.SECOND_LOOK], Reason.DISPUTED])
+    counts = dict(others.values_list("reason").annotate(Count("pk")))
+    return {"disagreements": counts.pop(Reason.DISPUTED, 0), "second_look": sum(counts.values())}
+
+
+def hold(entries: QuerySet[Entry], user: User, lease: UUID, *, count: int, own: bool) -> list[Entry]:
+    """Lease the first few that are free. On SQLite the caller's transaction already has the only write lock.
+
+    With `own`, the teacher's own leases count as free: a reloaded page asks before its last self has let go.
+    """
     now = timezone.now()
-    free = entries.filter(Q(held_until=None) | Q(held_until__lt=now))
+    free = entries.filter(Q(held_until=None) | Q(held_until__lt=now) | (Q(holder=user.pk) if own else Q()))
     taken = list(free.select_for_update(skip_locked=True, of=["self"])[:count])
     if taken:
         held = Entry.objects.filter(pk__in=[entry.pk for entry in taken])
@@ -96,7 +110,5 @@ def renew(user: User, lease: UUID) -> None:
     Entry.objects.filter(holder=user.pk, lease=lease).update(held_until=timezone.now() + LEASE)
 
 
-def release(user: User, lease: UUID | None = None) -> None:
-    """End one of the teacher's leases, or all of them."""
-    held = Entry.objects.filter(holder=user.pk)
-    (held.filter(lease=lease) if lease else held).update(holder=None, lease=None, held_until=None)
+def release(user: User, lease: UUID) -> None:
+    Entry.objects.filter(holder=user.pk, lease=lease).update(holder=None, lease=None, held_until=None)

@@ -55,7 +55,8 @@ def revert(*, decision: Decision, user: User, seen_version: int, token: UUID) ->
     taken_back = Decision.objects.filter(takes_back=decision).exists()
     reverting = begin(question, user, Action.REVERT, token=token, takes_back=None if taken_back else decision)
     _restore(question, decision, reverting)
-    entries.place(question, Reason.FIRST if question.status in entries.OPEN else None)
+    if (reverting.entry_before or {}).get("reason") != Reason.FLAGGED:
+        entries.place(question, Reason.FIRST if question.status in entries.OPEN else None)
     finish(reverting)
 
 
@@ -68,7 +69,7 @@ def _undo(decision: Decision, token: UUID) -> None:
     )
     latest = later.order_by("pk").last() or decision
     if not undone or question.tags_version != latest.tags_version or later.filter(takes_back=decision).exists():
-        raise Refused(_("Someone else has worked on that question since, so it cannot be undone."))
+        raise Refused(_("That question has changed since, so it cannot be undone. Its history page can revert it."))
     undoing = begin(question, decision.user, Action.UNDO, token=token, takes_back=decision)
     _restore(question, decision, undoing)
     entries.place(question, **(decision.entry_before or {"reason": None}))

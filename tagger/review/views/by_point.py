@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Avg, Count
+from django.db.models import Avg, Count, QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -19,23 +19,27 @@ from tagger.accounts.access import BankRequest, bank_view
 from tagger.accounts.models import Role
 from tagger.learning.models import Prediction
 from tagger.review import decisions, queue, screens, undoing
-from tagger.review.models import Entry, Reason
+from tagger.review.models import Candidate, Entry, Reason
+from tagger.review.queue import lane_counts
 from tagger.review.views.inputs import number, posted_ticket, posted_token
-from tagger.review.views.screen import lane_counts
 
 PAGE = 10  # one for each digit key
 
 
+def _ranked(bank: Bank, candidates: QuerySet[Candidate]) -> list[tuple[Node, int, float]]:
+    """Each point with its questions' count and mean confidence, those with the most likely to be confirmed first."""
+    tree, counts = tree_of(bank), candidates.values_list("point").annotate(count=Count("*"), mean=Avg("confidence"))
+    rows = [(node, count, mean) for point, count, mean in counts if (node := tree.in_use(point))]
+    return sorted(rows, key=lambda row: -row[1] * row[2])
+
+
 @bank_view(Role.TEACHER)
 def point_list(request: BankRequest, bank: Bank) -> HttpResponse:
-    tree, query, candidates = tree_of(bank), request.GET.get("q", "").strip(), bank.candidates.all()
+    query, candidates = request.GET.get("q", "").strip(), bank.candidates.all()
     if query:
         found = {below.id for node in search_points(bank, query, limit=30) for below in node.subtree()}
         candidates = candidates.filter(point__in=found)
-    counts = candidates.values_list("point").annotate(count=Count("*"), mean=Avg("confidence"))
-    rows = [(node, count, mean) for point, count, mean in counts if (node := tree.in_use(point))]
-    rows.sort(key=lambda row: -row[1] * row[2])  # the most questions likely to be confirmed
-    page = Paginator(rows, 30).get_page(request.GET.get("page"))
+    page = Paginator(_ranked(bank, candidates), 30).get_page(request.GET.get("page"))
     return render(request, "review/points.html", {"page": page, "query": query, **lane_counts(bank)})
 
 
@@ -51,8 +55,8 @@ def review_point(request: BankRequest, bank: Bank, point_id: int) -> HttpRespons
         reason=Reason.FIRST, question__candidates__bank=bank, question__candidates__point=node.id
     )
     with transaction.atomic():
-        queue.release(request.user)
-        held = queue.hold(waiting.order_by("-question__candidates__confidence", "pk"), request.user, token, count=PAGE)
+        surest = waiting.order_by("-question__candidates__confidence", "question__candidates__question")
+        held = queue.hold(surest, request.user, token, count=PAGE, own=True)
     ids = [entry.pk for entry in held]
     questions, predictions = Question.objects.of(bank).in_bulk(ids), Prediction.objects.in_bulk(ids)
     cards = []
@@ -63,6 +67,8 @@ def review_point(request: BankRequest, bank: Bank, point_id: int) -> HttpRespons
         ticket = screens.ticket_for(question, token, prediction, [row], Reason.FIRST, blind=False)
         cards.append((question, row, ticket.signed(bank, request.user)))
     context = {"node": node, "cards": cards, "token": token, "left": bank.candidates.filter(point=node.id).count()}
+    if not cards:
+        context["next"] = next(iter(_ranked(bank, bank.candidates.exclude(point=node.id))), None)
     return render(request, "review/point.html", context | lane_counts(bank))
 
 

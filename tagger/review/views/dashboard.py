@@ -13,8 +13,8 @@ from tagger.accounts.access import BankRequest, bank_view
 from tagger.accounts.models import Role
 from tagger.review import statistics
 from tagger.review.models import Policy
+from tagger.review.queue import lane_counts
 from tagger.review.views.inputs import number
-from tagger.review.views.screen import lane_counts
 
 # The plotted area of the line chart, in the units of its viewBox.
 LEFT, WIDTH, TOP, HEIGHT = 44, 460, 10, 160

@@ -6,7 +6,6 @@ from uuid import UUID, uuid4
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Count
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -21,19 +20,11 @@ from tagger.accounts.access import BankRequest, bank_view
 from tagger.accounts.models import Role
 from tagger.review import decisions, screens, undoing
 from tagger.review.models import Entry, Reason
-from tagger.review.queue import REASONS, Lane, Order, Queue, hold, release, renew
+from tagger.review.queue import Lane, Order, Queue, hold, lane_counts, release, renew
 from tagger.review.tickets import Ticket
 from tagger.review.views.inputs import number, posted_ticket, posted_token
 
-MOST_COMMENT = 2000
 MOST_CHAPTERS = 300
-
-
-def lane_counts(bank: Bank) -> dict[str, int]:
-    """For the tabs."""
-    others = bank.entries.filter(reason__in=[*REASONS[Lane.SECOND_LOOK], Reason.DISPUTED])
-    counts = dict(others.values_list("reason").annotate(Count("pk")))
-    return {"disagreements": counts.pop(Reason.DISPUTED, 0), "second_look": sum(counts.values())}
 
 
 def _queue(request: BankRequest, lane: Lane) -> Queue:
@@ -49,10 +40,7 @@ def review(request: BankRequest, bank: Bank, lane: Lane) -> HttpResponse:
     queue = _queue(request, lane)
     if request.method == "POST":
         return _act(request, queue)
-    with transaction.atomic():
-        release(request.user)
-        token, entry = _take(queue)
-    return _show(request, queue, entry.pk if entry else None, token, entry)
+    return _show(request, queue, *_take(queue, own=True))
 
 
 @bank_view(Role.TEACHER)
@@ -61,8 +49,11 @@ def open_question(request: BankRequest, bank: Bank, question_id: int) -> HttpRes
     return _act(request, None) if request.method == "POST" else _reopen(request, None, question_id)
 
 
-def _take(queue: Queue) -> tuple[UUID, Entry | None]:
-    return (token := uuid4()), queue.take(token)
+def _take(queue: Queue | None, *, own: bool = False) -> tuple[int | None, UUID, Entry | None]:
+    """The next question's id, its lease and its entry."""
+    token = uuid4()
+    entry = queue.take(token, own=own) if queue else None
+    return entry.pk if entry else None, token, entry
 
 
 def _act(request: BankRequest, queue: Queue | None) -> HttpResponse:
@@ -72,8 +63,7 @@ def _act(request: BankRequest, queue: Queue | None) -> HttpResponse:
         return _undo(request, queue)
     if queue and action == "unskip":
         queue.skips().delete()
-        token, entry = _take(queue)
-        return _show(request, queue, entry.pk if entry else None, token, entry)
+        return _show(request, queue, *_take(queue))
     ticket = posted_ticket(request, request.POST.get("ticket", ""))
     ticks = [point for text in request.POST.getlist("point") if (point := number(text))]
     outcome: dict[str, Any]
@@ -81,19 +71,18 @@ def _act(request: BankRequest, queue: Queue | None) -> HttpResponse:
         # One transaction for the decision and the next lease is one wait for the disk.
         with transaction.atomic():
             outcome = _decide(request, action, ticket, ticks)
-            token, entry = _take(queue) if queue else (uuid4(), None)
+            following = _take(queue)
     except decisions.Gone as error:
-        outcome = {"warning": error}
-        token, entry = _take(queue) if queue else (uuid4(), None)
+        outcome, following = {"warning": error}, _take(queue)
     except decisions.Stale as error:
         warning = _("%(reason)s Nothing was changed, and your ticks are kept: check them and save again, or skip.")
-        return _reopen(request, queue, ticket.question, ticks, warning=warning % {"reason": error})
+        return _reopen(request, queue, ticket.question, ticks, blind=ticket.blind, warning=warning % {"reason": error})
     except Refused as error:
-        return _reopen(request, queue, ticket.question, ticks, warning=error)
+        return _reopen(request, queue, ticket.question, ticks, blind=ticket.blind, warning=error)
     if queue is None:
         url = reverse("review:history", args=[request.bank.pk, ticket.question])
         return HttpResponseClientRedirect(url) if request.htmx else redirect(url)
-    return _show(request, queue, entry.pk if entry else None, token, entry, **outcome)
+    return _show(request, queue, *following, **outcome)
 
 
 def _decide(request: BankRequest, action: str, ticket: Ticket, ticks: list[int]) -> dict[str, Any]:
@@ -101,13 +90,8 @@ def _decide(request: BankRequest, action: str, ticket: Ticket, ticks: list[int])
     if action == "skip":
         decisions.skip(**common)
         return {"status": _("Skipped.")}
-    if ticket.reason == Reason.DISPUTED and not request.is_lead:
-        raise Refused(_("Two teachers disagree about this question, and a lead has to settle it."))
     if action == "flag":
-        comment = request.POST.get("comment", "").replace("\0", "").strip()
-        if len(comment) > MOST_COMMENT:
-            raise Refused(_("A comment may have at most %(most)d characters.") % {"most": MOST_COMMENT})
-        decisions.flag(**common, comment=comment)
+        decisions.flag(**common, comment=request.POST.get("comment", ""))
         return {"status": _("Flagged for a second look."), "step": 0 if ticket.reason == Reason.FLAGGED else -1}
     if not ticks and action != "save-empty":
         raise Refused(_("Tick a point, or confirm that the question has none."))
@@ -116,14 +100,16 @@ def _decide(request: BankRequest, action: str, ticket: Ticket, ticks: list[int])
 
 
 def _undo(request: BankRequest, queue: Queue) -> HttpResponse:
+    token = posted_token(request)
     try:
-        question_id, ticks = undoing.undo_last(bank=request.bank, user=request.user, token=posted_token(request))
+        question_id, ticks = undoing.undo_last(bank=request.bank, user=request.user, token=token)
     except Refused as error:
         # Only the notice is swapped, so the ticks on the screen stay.
         response = render(request, "review/_warning.html", {"warning": error})
         response["HX-Retarget"] = "#warning"
         return response
-    return _reopen(request, queue, question_id, ticks, undone=True, status=_("Undone."), step=ticks is not None)
+    release(request.user, token)
+    return _reopen(request, queue, question_id, ticks, blind=True, status=_("Undone."), step=ticks is not None)
 
 
 def _reopen(
@@ -132,17 +118,16 @@ def _reopen(
     question_id: int,
     ticks: Collection[int] | None = None,
     *,
-    undone: bool = False,
+    blind: bool = False,
     **context: Any,
 ) -> HttpResponse:
+    """Show this very question. With `blind`, one that waits for a second review is shown as one."""
     token, entries = uuid4(), request.bank.entries.filter(pk=question_id)
     with transaction.atomic():
-        release(request.user)
-        held = hold(entries, request.user, token, count=1)
+        held = hold(entries, request.user, token, count=1, own=True)
     entry = entries.first()
     if entry and not held:
         context.setdefault("warning", _("A colleague has this question open too. The first to save decides."))
-    blind = undone and entry is not None and entry.first_reviewer != request.user.pk
     return _show(request, queue, question_id, token, entry, ticks, may_be_blind=blind, **context)
 
 
@@ -160,8 +145,8 @@ def _show(
     bank = request.bank
     context |= {"queue": queue, "token": token}
     if question_id and (question := Question.objects.of(bank).filter(pk=question_id).first()):
-        blind = may_be_blind and entry is not None and entry.reason == Reason.SECOND
-        screen = screens.build(bank, question, entry, token, blind=blind, ticks=ticks)
+        second = entry is not None and entry.reason == Reason.SECOND and entry.first_reviewer != request.user.pk
+        screen = screens.build(bank, question, entry, token, blind=second and may_be_blind, ticks=ticks)
         context |= {"screen": screen, "ticket": screen.ticket.signed(bank, request.user)}
     elif queue:
         context |= {"skipped": queue.skips().count(), "others": queue.entries().count()}
@@ -169,7 +154,7 @@ def _show(
     if request.htmx:
         return render(request, "review/_screen.html", context)
     if queue:
-        context |= lane_counts(bank) | _filters(bank) | {"left": queue.entries().count()}
+        context |= lane_counts(bank) | _filters(bank) | {"left": queue.waiting()}
     return render(request, "review/screen.html", context)
 
 
@@ -193,7 +178,7 @@ def _filters(bank: Bank) -> dict[str, Any]:
 def keep_lease(request: BankRequest, bank: Bank) -> HttpResponse:
     renew(request.user, posted_token(request))
     lane = request.POST.get("lane")
-    return JsonResponse({"left": _queue(request, Lane(lane)).entries().count()} if lane in Lane.values else {})
+    return JsonResponse({"left": _queue(request, Lane(lane)).waiting()} if lane in Lane.values else {})
 
 
 @require_POST
