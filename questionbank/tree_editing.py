@@ -39,9 +39,7 @@ def add_point(*, bank: Bank, author: Author, name: str, parent_id: int | None = 
         if len(tree) >= limits.POINTS:
             raise too_many_points()
         name = _free_name(tree, parent, name)
-        point = Point.objects.create(
-            bank=bank, parent_id=parent_id, name=name, position=_last_position(bank)
-        )
+        point = Point.objects.create(bank=bank, parent_id=parent_id, name=name, position=_last_position(bank))
         log.path_after, log.points = [*_path(parent), name], 1
     return point.pk
 

@@ -45,11 +45,15 @@ def tidy(record: Record) -> None:
     if len(record.options) > limits.OPTIONS:
         record.problems.append(_("The question has more than %(limit)d options.") % {"limit": limits.OPTIONS})
     if max(len(record.id), len(record.source)) > limits.ID_CHARS:
-        record.problems.append(_("The id or source is longer than %(limit)d characters.") % {"limit": limits.ID_CHARS})
+        record.problems.append(too_long_id())
     if any(len(content) > limits.IMAGE_BYTES for content in record.images.values()):
         record.problems.append(
             _("An image is larger than %(limit)d MB.") % {"limit": limits.IMAGE_BYTES // limits.MEGABYTE}
         )
+
+
+def too_long_id() -> str:
+    return _("The id or source is longer than %(limit)d characters.") % {"limit": limits.ID_CHARS}
 
 
 def _trim(text: str) -> str:

@@ -6,6 +6,7 @@ A module that is listed as writing offers `write(records: Iterable[Record], out:
 A reader raises `UnreadableFile` when the whole file is at fault, and notes one question's faults on its record.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -82,10 +83,14 @@ def reader_for(path: Path) -> Format:
 
 
 def writer_for(name: str) -> Format:
-    for known in writable_formats():
-        if name.lower().endswith(known.writes):
-            return known
+    writers = {known.writes: known for known in writable_formats()}
+    return writers[ending_of(name, writers)]
+
+
+def ending_of(name: str, extensions: Collection[str]) -> str:
+    for extension in extensions:
+        if name.lower().endswith(extension):
+            return extension
     raise Refused(
-        _("The name of an export must end in one of: %(extensions)s.")
-        % {"extensions": ", ".join(known.writes for known in writable_formats())}
+        _("The name of an export must end in one of: %(extensions)s.") % {"extensions": ", ".join(extensions)}
     )

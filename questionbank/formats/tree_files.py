@@ -11,7 +11,7 @@ import orjson
 from django.utils.translation import gettext as _
 
 from questionbank import limits
-from questionbank.errors import Refused, UnreadableFile
+from questionbank.errors import UnreadableFile
 from questionbank.formats import delimited
 from questionbank.formats.cells import cell_text
 from questionbank.formats.columns import BadCell, as_text, unpacked
@@ -19,7 +19,7 @@ from questionbank.formats.files import read_text
 from questionbank.formats.headings import Role, guess_roles, in_order, plain
 from questionbank.formats.paths import join_levels, split_levels, split_tags
 from questionbank.formats.record import Path
-from questionbank.formats.registry import FORMATS, reader_for
+from questionbank.formats.registry import FORMATS, ending_of, reader_for
 from questionbank.formats.rows import Row
 
 OUTLINES = (".txt", ".md")
@@ -75,13 +75,14 @@ def read_tree(path: FilePath) -> list[PointRecord]:
     return list(_table(rows))
 
 
+def tree_extension(name: str) -> str:
+    """Which of the formats that a tree can be written in the name ends with."""
+    return ending_of(name, WRITES)
+
+
 def write_tree(points: Iterable[PointRecord], name: str, out: BinaryIO) -> None:
     """The points must come in outline order."""
-    extension = FilePath(name).suffix.lower()
-    if extension not in WRITES:
-        raise Refused(
-            _("The name of an export must end in one of: %(extensions)s.") % {"extensions": ", ".join(WRITES)}
-        )
+    extension = tree_extension(name)
     if extension == ".txt":
         for point in points:
             code = f" [{point.code}]" if point.code else ""

@@ -15,6 +15,8 @@ from django.utils.translation import gettext as _
 
 from questionbank import limits, signals
 from questionbank.errors import Refused
+from questionbank.formats.checks import too_long_id
+from questionbank.formats.headings import Role
 from questionbank.formats.record import Record
 from questionbank.formats.registry import candidates
 from questionbank.formats.tree_files import check_tree_file
@@ -43,15 +45,34 @@ def new_import(
 ) -> Import:
     """Note a file to be imported. Without an `upload` to keep, the later steps must be given its path."""
     name = printable(name)[-limits.ID_CHARS :]
-    if len(source) > limits.ID_CHARS:
-        raise Refused(_("The id or source is longer than %(limit)d characters.") % {"limit": limits.ID_CHARS})
-    batch = Import(bank=bank, name=name, source=source or name, source_chosen=bool(source), of_tree=of_tree)
-    batch.author_id, batch.column_roles = author.pk if author else None, dict(column_roles or {})
+    batch = Import(bank=bank, name=name, source=name, of_tree=of_tree, author_id=author.pk if author else None)
+    _choose(batch, source, column_roles or {})
     if upload:
         (check_tree_file if of_tree else candidates)(name, upload.size)
         batch.file.save(f"upload{Path(name).suffix.lower()}", upload, save=False)
     batch.save()
     return batch
+
+
+def correct_import(batch: Import, *, source: str | None, column_roles: Mapping[str, str]) -> bool:
+    """Take a person's word on the source (None leaves it) and the columns. Returns whether the preview is outdated."""
+    before = batch.source, batch.source_chosen
+    shown = {column["heading"]: column["role"] for column in batch.report.get("columns", [])}
+    corrections = {heading: role for heading, role in column_roles.items() if role != shown.get(heading)}
+    _choose(batch, source, corrections)
+    batch.state = Import.State.NEW
+    batch.save()
+    return bool(corrections) or before != (batch.source, batch.source_chosen)
+
+
+def _choose(batch: Import, source: str | None, column_roles: Mapping[str, str]) -> None:
+    if source is not None:
+        if len(source) > limits.ID_CHARS:
+            raise Refused(too_long_id())
+        batch.source, batch.source_chosen = printable(source) or batch.name, bool(source)
+    if not set(column_roles.values()) <= set(Role.values):
+        raise Refused(_("A column's role must be one of: %(roles)s.") % {"roles": ", ".join(Role.values)})
+    batch.column_roles |= column_roles
 
 
 def import_file(*, bank: Bank, path: Path, source: str = "", of_tree: bool = False) -> Import:

@@ -27,6 +27,7 @@ class Import(models.Model):
 
     # While an import is in one of these states, nobody sees the questions and points that it added.
     HIDDEN = (State.WRITING, State.UNDOING)
+    UNFINISHED = (State.NEW, State.FAILED)
 
     bank = models.ForeignKey(Bank, models.CASCADE, related_name="imports")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

@@ -2,8 +2,6 @@
 
 from django import forms
 from django.core.paginator import Paginator
-from django.db import transaction
-from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
@@ -13,17 +11,11 @@ from questionbank import limits
 from questionbank.formats import tree_files
 from questionbank.formats.headings import Role as ColumnRole
 from questionbank.formats.registry import readable_extensions
-from questionbank.importing.run import new_import
-from questionbank.importing.turns import lock_bank
 from questionbank.models import Bank, Import, ImportNote
 from tagger.accounts.access import BankRequest, bank_view
 from tagger.accounts.models import Role
+from tagger.banks import actions
 from tagger.banks.answers import cleaned, showing_refusals
-from tagger.banks.jobs import IMPORT_KINDS
-from tagger.jobs.models import Job
-from tagger.jobs.service import enqueue
-
-UNFINISHED = (Import.State.NEW, Import.State.FAILED)
 
 
 class UploadForm(forms.Form):
@@ -42,20 +34,9 @@ class ConfirmForm(forms.Form):
                 label=column["heading"], choices=ColumnRole.choices, required=False
             )
 
-    def corrections(self) -> dict[str, str]:
+    def roles(self) -> dict[str, str]:
         chosen = ((column, self.cleaned_data[f"role_{place}"]) for place, column in enumerate(self.columns))
-        return {column["heading"]: role for column, role in chosen if role and role != column["role"]}
-
-
-def _jobs(batch: Import) -> QuerySet[Job]:
-    return batch.bank.jobs.filter(kind__in=IMPORT_KINDS, arguments__import_id=batch.pk).order_by("-pk")
-
-
-def _idle(bank: Bank, import_id: int, states: tuple[str, ...]) -> Import | None:
-    """The import, if it is in one of the states and no job has it: a button pressed twice acts once."""
-    lock_bank(bank)
-    batch = get_object_or_404(bank.imports, pk=import_id)
-    return batch if batch.state in states and not _jobs(batch).filter(state__in=Job.ACTIVE).exists() else None
+        return {column["heading"]: role for column, role in chosen if role}
 
 
 @bank_view(Role.ADMIN)
@@ -63,11 +44,7 @@ def import_list(request: BankRequest, bank: Bank) -> HttpResponse:
     if request.method == "POST":
         with showing_refusals(request):
             posted = cleaned(UploadForm(request.POST, request.FILES))
-            upload = posted["file"]
-            batch = new_import(
-                bank=bank, name=upload.name, upload=upload, author=request.user, of_tree=posted["of_tree"]
-            )
-            enqueue("preview_import", bank=bank, user=request.user, import_id=batch.pk)
+            batch = actions.upload(bank=bank, user=request.user, file=posted["file"], of_tree=posted["of_tree"])
             return redirect("banks:import", bank.pk, batch.pk)
         return redirect("banks:imports", bank.pk)
     context = {
@@ -82,7 +59,7 @@ def import_list(request: BankRequest, bank: Bank) -> HttpResponse:
 @bank_view(Role.ADMIN)
 def import_page(request: BankRequest, bank: Bank, import_id: int) -> HttpResponse:
     batch = get_object_or_404(bank.imports, pk=import_id)
-    job = _jobs(batch).first()
+    job = actions.jobs_of(batch).first()
     kinds = [(kind, label, count) for kind, label in ImportNote.Kind.choices if (count := batch.report.get(kind))]
     shown = (
         request.GET.get("notes") if request.GET.get("notes") in ImportNote.Kind.values else kinds[0][0] if kinds else ""
@@ -92,7 +69,7 @@ def import_page(request: BankRequest, bank: Bank, import_id: int) -> HttpRespons
         "report": batch.report,
         "job": job,
         "busy": job and job.active,
-        "unfinished": batch.state in UNFINISHED,
+        "unfinished": batch.state in Import.UNFINISHED,
         "roles": ColumnRole.choices,
         "kinds": kinds,
         "shown": shown,
@@ -104,34 +81,30 @@ def import_page(request: BankRequest, bank: Bank, import_id: int) -> HttpRespons
 @require_POST
 @bank_view(Role.ADMIN)
 def confirm(request: BankRequest, bank: Bank, import_id: int) -> HttpResponse:
-    """Import what was previewed. After any correction, preview again instead."""
-    with showing_refusals(request), transaction.atomic():
-        if (batch := _idle(bank, import_id, UNFINISHED)) and batch.file:
-            source = cleaned(form := ConfirmForm(request, batch))["source"]
-            corrected = form.corrections() or source != (batch.source if batch.source_chosen else "")
-            batch.source, batch.source_chosen = source or batch.name, bool(source)
-            batch.column_roles |= form.corrections()
-            batch.state = Import.State.NEW
-            batch.save()
-            ready = "rows" in batch.report and not corrected and "check" not in request.POST
-            enqueue("import" if ready else "preview_import", bank=bank, user=request.user, import_id=batch.pk)
+    with showing_refusals(request):
+        form = ConfirmForm(request, get_object_or_404(bank.imports, pk=import_id))
+        actions.confirm(
+            bank=bank,
+            user=request.user,
+            import_id=import_id,
+            source=cleaned(form)["source"],
+            corrections=form.roles(),
+            check="check" in request.POST,
+        )
     return redirect("banks:import", bank.pk, import_id)
 
 
 @require_POST
 @bank_view(Role.ADMIN)
 def undo(request: BankRequest, bank: Bank, import_id: int) -> HttpResponse:
-    with transaction.atomic():
-        if _idle(bank, import_id, (Import.State.DONE,)):
-            enqueue("undo_import", bank=bank, user=request.user, import_id=import_id)
+    with showing_refusals(request):
+        actions.undo(bank=bank, user=request.user, import_id=import_id)
     return redirect("banks:import", bank.pk, import_id)
 
 
 @require_POST
 @bank_view(Role.ADMIN)
 def discard(request: BankRequest, bank: Bank, import_id: int) -> HttpResponse:
-    with transaction.atomic():
-        if batch := _idle(bank, import_id, UNFINISHED):
-            batch.file.delete(save=False)
-            batch.delete()
+    with showing_refusals(request):
+        actions.discard(bank=bank, user=request.user, import_id=import_id)
     return redirect("banks:imports", bank.pk)

@@ -111,6 +111,10 @@ def preview(request: BankRequest, bank: Bank) -> HttpResponse:
 
 @bank_view(Role.TEACHER)
 def image(request: BankRequest, bank: Bank, name: str) -> FileResponse:
+    return image_response(bank, name)
+
+
+def image_response(bank: Bank, name: str) -> FileResponse:
     found = get_object_or_404(bank.images, name=name.replace("\0", ""))
     kind = SHOWN.get(PurePath(name).suffix)
     content_type = f"image/{kind}" if kind else "application/octet-stream"

@@ -15,21 +15,20 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from questionbank.browsing import Selection
-from questionbank.editing import BulkAction, change_questions
+from questionbank.editing import BulkAction
 from questionbank.errors import Refused
 from questionbank.formats.registry import writable_formats
 from questionbank.models import Bank, Import, Origin, Question, Status, Tag
 from questionbank.tree import Node, tree_of
 from tagger.accounts.access import BankRequest, bank_view
 from tagger.accounts.models import Role
+from tagger.banks import actions
 from tagger.banks.answers import IdField, cleaned, number, showing_refusals
-from tagger.banks.exports import start_questions
+from tagger.banks.exports import to_download
 from tagger.jobs.models import Job
-from tagger.jobs.service import enqueue
 
 PAGE = 30
 COUNTED = 10_000  # matches past the page shown; finding all of a very large number is not worth the wait
-AT_ONCE = 2_000  # a change to more questions than this is left to a worker
 COLUMN = "column."
 
 
@@ -118,27 +117,16 @@ def change(request: BankRequest, bank: Bank) -> HttpResponse:
         if not everything and not ticked:
             raise Refused(_("Tick some questions first."))
         if request.POST.get("action") == "export":
-            return start_questions(request, selection)
+            extension = request.POST.get("format", "")
+            return to_download(
+                actions.export_questions(bank=bank, user=request.user, selection=selection, extension=extension)
+            )
         if request.POST.get("action") not in list(BulkAction):
             raise Refused(_("Choose what to do with them."))
-        action, node = BulkAction(request.POST["action"]), tree_of(bank).get(number(request.POST.get("point")))
-        if action in (BulkAction.TAG, BulkAction.UNTAG) and not node:
-            raise Refused(_("Choose a knowledge point."))
-        questions, point_id = selection.questions(bank), node.id if node else None
-        if questions[AT_ONCE:].exists():
-            enqueue(
-                "change_questions",
-                bank=bank,
-                user=request.user,
-                selection=asdict(selection),
-                action=action,
-                point_id=point_id,
-            )
-        else:
-            count = change_questions(
-                bank=bank, questions=questions, action=action, author=request.user, point_id=point_id
-            )
-            messages.success(request, _("Questions changed: %(count)d.") % {"count": count})
+        action, point_id = BulkAction(request.POST["action"]), number(request.POST.get("point"))
+        done = actions.change(bank=bank, user=request.user, selection=selection, action=action, point_id=point_id)
+        if isinstance(done, int):
+            messages.success(request, _("Questions changed: %(count)d.") % {"count": done})
     query = request.GET.copy()
     query.pop("page", None)
     return redirect(reverse("banks:questions", args=[bank.pk], query=query))

@@ -11,7 +11,6 @@ urlpatterns = [
     path("imports/<int:import_id>/discard/", imports.discard, name="discard_import"),
     path("imports/<int:import_id>/rejected/", exports.start_rejected, name="export_rejected"),
     path("exports/", exports.export_list, name="exports"),
-    path("exports/tree/", exports.start_tree, name="export_tree"),
     path("exports/<int:job_id>/", exports.download, name="download"),
     path("questions/", questions.question_list, name="questions"),
     path("questions/change/", questions.change, name="change_questions"),

@@ -46,7 +46,7 @@ class Command(BaseCommand):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # names from the file may not fit the terminal
         roles = {heading: role for heading, _sign, role in (pair.rpartition("=") for pair in column)}
-        if "" in roles or not set(roles.values()) <= set(Role.values):
+        if "" in roles:
             raise CommandError(f"Write --column HEADING=ROLE, with one of these roles: {', '.join(Role.values)}.")
         target, made = Bank.objects.get_or_create(name=bank)
         batch = None
@@ -64,7 +64,7 @@ class Command(BaseCommand):
             raise CommandError(error) from None
         finally:
             if batch:
-                target.imports.filter(pk=batch.pk, state__in=(Import.State.NEW, Import.State.FAILED)).delete()
+                target.imports.filter(pk=batch.pk, state__in=Import.UNFINISHED).delete()
             if made and not target.imports.exists():
                 target.delete()
         if batch.report["rejected"] == batch.report["rows"]:
