@@ -35,6 +35,10 @@ def banks_of(user: User, least: Role = Role.TEACHER) -> QuerySet[Bank]:
     return banks if user.is_superuser else banks.filter(memberships__user=user, memberships__role__gte=least)
 
 
+def leads(user: User, bank: Bank) -> bool:
+    return banks_of(user, Role.LEAD).filter(pk=bank.pk).exists()
+
+
 def bank_view(least: Role) -> Callable[[View], View]:
     """Turn the URL's `bank_id` into the view's `bank`, for members who have at least the given role."""
 
@@ -44,7 +48,7 @@ def bank_view(least: Role) -> Callable[[View], View]:
             if not request.user.is_authenticated:
                 # A redirect would swap the sign-in page over the teacher's unsaved work.
                 return HttpResponse(status=401) if request.htmx else redirect_to_login(request.get_full_path())
-            request.bank, request.role = _bank_and_role(request.user, bank_id)
+            request.bank, request.role = bank_and_role(request.user, bank_id)
             if request.role < least:
                 raise PermissionDenied
             request.is_lead, request.is_admin = request.role >= Role.LEAD, request.role >= Role.ADMIN
@@ -58,7 +62,7 @@ def bank_view(least: Role) -> Callable[[View], View]:
     return decorate
 
 
-def _bank_and_role(user: User, bank_id: int) -> tuple[Bank, Role]:
+def bank_and_role(user: User, bank_id: int) -> tuple[Bank, Role]:
     if user.is_superuser:
         return get_object_or_404(Bank, pk=bank_id), Role.ADMIN
     try:

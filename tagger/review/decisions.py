@@ -13,8 +13,7 @@ from questionbank import tags
 from questionbank.errors import Refused
 from questionbank.models import Bank, Question, Status
 from questionbank.tree import tree_of
-from tagger.accounts.access import banks_of
-from tagger.accounts.models import Role
+from tagger.accounts.access import leads
 from tagger.learning.schedule import note_change
 from tagger.review import entries, queue
 from tagger.review.models import Candidate, Decision, Entry, Policy, Reason, Skip
@@ -168,7 +167,7 @@ def _check(question: Question, ticket: Ticket, action: str, **content: Any) -> D
 
 
 def _leave_disputes_to_leads(bank: Bank, user: User, ticket: Ticket) -> None:
-    if ticket.reason == Reason.DISPUTED and not banks_of(user, Role.LEAD).filter(pk=bank.pk).exists():
+    if ticket.reason == Reason.DISPUTED and not leads(user, bank):
         raise Refused(_("Two teachers disagree about this question, and a lead has to settle it."))
 
 

@@ -1,14 +1,18 @@
 """Taking decisions back. History only grows: the taking back is itself a decision."""
 
+from collections.abc import Sequence
+from itertools import takewhile
 from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from questionbank import tags
 from questionbank.errors import Refused
 from questionbank.models import Bank, Question
+from tagger.accounts.access import leads
 from tagger.learning.schedule import note_change
 from tagger.review import entries
 from tagger.review.decisions import Action, Stale, begin, finish, locked_question
@@ -46,10 +50,18 @@ def undo_page(*, bank: Bank, user: User, page: UUID, token: UUID) -> int:
     return count
 
 
+def revertible(history: Sequence[Decision], user: User, *, is_lead: bool) -> list[Decision]:
+    """Of a question's decisions, oldest first: a lead may revert any, and a teacher those that undo only their own."""
+    allowed = history if is_lead else takewhile(lambda one: one.user_id == user.pk, reversed(history))
+    return [one for one in allowed if one.action not in (Action.FLAG, Action.SECOND)]  # these change no tag
+
+
 @transaction.atomic
 def revert(*, decision: Decision, user: User, seen_version: int, token: UUID) -> None:
     """Give the question the tags that it had before the decision, whatever has happened since."""
     question = locked_question(decision.bank, decision.question_id)
+    if decision not in revertible(list(question.decisions.order_by("pk")), user, is_lead=leads(user, decision.bank)):
+        raise PermissionDenied(_("Only a lead can revert a colleague's work."))
     if question.tags_version != seen_version:
         raise Stale(_("Someone else worked on this question while you had it open."))
     taken_back = Decision.objects.filter(takes_back=decision).exists()

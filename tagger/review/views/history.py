@@ -4,7 +4,6 @@ from typing import Any
 from uuid import uuid4
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -22,13 +21,6 @@ from tagger.review.views.inputs import number
 Action = Decision.Action
 
 
-def _may_revert(request: BankRequest, decision: Decision) -> bool:
-    """A teacher may revert only their own work, and a lead anyone's."""
-    if decision.action in (Action.FLAG, Action.SECOND):  # these change no tag
-        return False
-    return request.is_lead or not decision.question.decisions.filter(pk__gte=decision.pk).exclude(user=request.user)
-
-
 @bank_view(Role.TEACHER)
 def history(request: BankRequest, bank: Bank, question_id: int) -> HttpResponse:
     question, tree = get_object_or_404(Question.objects.of(bank, archived=None), pk=question_id), tree_of(bank)
@@ -37,6 +29,7 @@ def history(request: BankRequest, bank: Bank, question_id: int) -> HttpResponse:
         return list(dict.fromkeys(filter(None, map(tree.get, points))))
 
     decisions = list(question.decisions.select_related("user", "version").order_by("pk"))
+    revertible = [] if question.archived else undoing.revertible(decisions, request.user, is_lead=request.is_lead)
     events: list[dict[str, Any]] = [
         {
             "time": decision.created,
@@ -48,7 +41,7 @@ def history(request: BankRequest, bank: Bank, question_id: int) -> HttpResponse:
             ),
             "before": nodes(tag[0] for tag in decision.tags_before["tags"]),
             "offered": nodes(point for point, _confidence, ticked in decision.shown if ticked),
-            "may_revert": not question.archived and _may_revert(request, decision),
+            "may_revert": decision in revertible,
         }
         for decision in decisions
     ]
@@ -68,8 +61,6 @@ def history(request: BankRequest, bank: Bank, question_id: int) -> HttpResponse:
 @bank_view(Role.TEACHER)
 def revert(request: BankRequest, bank: Bank, decision_id: int) -> HttpResponse:
     decision = get_object_or_404(bank.decisions, pk=decision_id)
-    if not _may_revert(request, decision):
-        raise PermissionDenied
     try:
         seen = number(request.POST.get("tags_version")) or 0
         undoing.revert(decision=decision, user=request.user, seen_version=seen, token=uuid4())
