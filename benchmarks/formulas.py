@@ -1,10 +1,7 @@
 """How many questions have a formula that KaTeX refuses, with and without our repairs, counted in Chromium."""
 
 import json
-import os
-import shutil
 import statistics
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -12,6 +9,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.report import Report
+from benchmarks.site import open_page
 from mlcore.markup.html import to_html
 from mlcore.markup.segments import split
 
@@ -45,10 +43,9 @@ MEASURE = """questions => questions.map(({html, formulas, evidence}) => {
 
 def main(banks: Path) -> bool:
     report = Report()
-    chromium = shutil.which(os.environ.get("KNOWPOINT_CHROMIUM", "chromium"))
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         (index := Path(folder) / "index.html").write_text(PAGE, encoding="utf-8")
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page = open_page(playwright)
         page.goto(index.as_uri())
         for bank in BANKS:
             for part in ("train", "test"):
@@ -91,7 +88,3 @@ def prepare(texts: list[str]) -> dict[str, object]:
         ],
         "evidence": [{"field": str(n), "start": 0, "end": len(text), "weight": 1} for n, text in enumerate(texts)],
     }
-
-
-if __name__ == "__main__":
-    sys.exit(not main(Path(sys.argv[1])))

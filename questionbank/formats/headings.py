@@ -28,8 +28,8 @@ class Role(TextChoices):
 
 # Best first: where several columns claim a role that only one can have, the others are kept as ordinary columns.
 _HEADINGS = {
-    Role.ID: "id queid quesid questionid itemid problemid externalid qid uuid 题目id 试题id 题目编号 试题编号 编号 题号 "
-    "questionnumber questionno number no num # 序号",
+    Role.ID: "id queid quesid questionid itemid problemid externalid qid uuid 题目id 试题id 题目编号 试题编号 "
+    "编号 题号 questionnumber questionno number no num # 序号",
     Role.STEM: "stem questionstem questiontext quescontent question problem problemtext prompt content body text "
     "questions 题干 题干内容 题目内容 试题内容 试题题干 题目 试题 题面 问题 内容 題幹 題目",
     Role.OPTIONS: "options choices answeroptionlist quesoptions answeroptions answerchoices 选项 备选项 選項",
