@@ -4,6 +4,7 @@ import os
 import sys
 
 import django
+from django.conf import settings
 from django.core.management import call_command, execute_from_command_line
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -13,7 +14,11 @@ WITHOUT_DATABASE = {"benchmark", "experiment", "help", "makemigrations", "migrat
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tagger.settings")
-    words = sys.argv[1:] or ["serve"]
+    words = sys.argv[1:]
+    if words[:1] in (["-h"], ["--help"]):
+        words = ["help"]
+    elif not words or words[0].startswith("-"):
+        words = ["serve", *words]
     if words[0] not in WITHOUT_DATABASE:
         django.setup()
         try:
@@ -23,7 +28,7 @@ def main() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
     try:
-        execute_from_command_line(["./run", *words])
+        execute_from_command_line([settings.PROGRAM, *words])
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -10,10 +10,10 @@ from http.client import HTTPConnection
 
 from django.conf import settings
 
-NAMES = ("web", "io", "suggest", "train", "beat")
+NAMES = ("web", "io", "suggest", "train", "ask", "beat")
 STOP_SECONDS = 3
 WEB_PROCESSES = 2
-WEB_THREADS = 4
+WEB_THREADS = 8
 # Each worker would print a screenful in a container, and hide the site's address.
 AS_ROOT = "ignore:You're running the worker with superuser privileges"
 
@@ -37,6 +37,8 @@ def commands(host: str, port: int) -> dict[str, list[str]]:
         "suggest": ["nice", "-n", "10", *worker("suggest", "prefork", 1)],
         # A new process for each training gives its memory back.
         "train": ["nice", "-n", "19", *worker("train", "prefork", 1), "--max-tasks-per-child", "1"],
+        # Answers the API while the others are busy. It loads no model until it is asked.
+        "ask": worker("ask", "solo", 1),
         "beat": ["nice", *celery, "beat", "--scheduler", "celery.beat:Scheduler"],
     }
 
@@ -49,20 +51,24 @@ class Site:
             **os.environ,
             "KNOWPOINT_HOME": str(settings.KNOWPOINT_HOME),
             "PYTHONWARNINGS": AS_ROOT,
+            "CELERY_SKIP_CHECKS": "1",  # Django's checks would load every view into each worker
             **environment,
         }
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, name: str) -> None:
+        # A training leaves one core to the rest, and threads that compete for a core only slow each other.
+        threads = max(1, (os.cpu_count() or 1) - 1) if name == "train" else 1
+        environment = {"OMP_NUM_THREADS": str(threads), **self.environment}
         # Each has a process group, so that Ctrl-C reaches only this process and its children can all be stopped.
         self.running[name] = subprocess.Popen(
-            self.commands[name], cwd=settings.BASE_DIR, env=self.environment, stdin=subprocess.DEVNULL, process_group=0
+            self.commands[name], cwd=settings.BASE_DIR, env=environment, stdin=subprocess.DEVNULL, process_group=0
         )
 
     def answers(self) -> bool:
         web = HTTPConnection("127.0.0.1" if self.host == "0.0.0.0" else self.host, self.port, timeout=5)
         try:
-            web.request("GET", "/", headers={"Host": "localhost"})
+            web.request("GET", "/health/", headers={"Host": "localhost"})
             web.getresponse()
         except OSError:
             return False

@@ -1,13 +1,17 @@
-"""Django's settings. What an operator may change comes from the environment: see docs/running.md."""
+"""Django's settings. What an operator may change comes from the environment: see docs/running.md and deployment.md."""
 
 import os
 from datetime import timedelta
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF
+from platformdirs import user_data_path
 from tzlocal import get_localzone_name
 
+from tagger.addresses import site_url
+from tagger.assets import digest
 from tagger.home import prepare_home, stored_secret_key
 
 # Threads that spin while they wait slow torch tenfold when another process shares its cores.
@@ -16,11 +20,27 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 env = environ.Env()
 
 BASE_DIR = Path(__file__).resolve().parent.parent
-KNOWPOINT_HOME = prepare_home(default=BASE_DIR / ".knowpoint")
+IN_CHECKOUT = not (BASE_DIR / "tagger" / "static").exists()  # the wheel has templates/ and static/ in tagger/
+PROGRAM = "./run" if IN_CHECKOUT else "knowpoint"
+KNOWPOINT_HOME = prepare_home(default=BASE_DIR / ".knowpoint" if IN_CHECKOUT else user_data_path("knowpoint"))
 
 SECRET_KEY = env.str("KNOWPOINT_SECRET_KEY", default="") or stored_secret_key(KNOWPOINT_HOME)
 DEBUG = env.bool("KNOWPOINT_DEBUG", default=False)
-ALLOWED_HOSTS = env.list("KNOWPOINT_HOSTS", default=["127.0.0.1", "localhost"])
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", *map(str.strip, env.list("KNOWPOINT_HOSTS", default=[]))]
+
+SITE_URL = site_url(env.str("KNOWPOINT_URL", default=""))
+if SITE_URL:
+    ALLOWED_HOSTS.append(str(urlsplit(SITE_URL).hostname))
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+if SITE_URL.startswith("https:"):
+    # A proxy ends TLS, and is the only way to reach the web process.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    AXES_CLIENT_IP_CALLABLE = "tagger.addresses.behind_proxy"
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^health/"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -31,6 +51,7 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "axes",
     "django_htmx",
+    "drf_spectacular_sidecar",
     "questionbank",
     "tagger",
     "tagger.accounts",
@@ -62,7 +83,7 @@ WSGI_APPLICATION = "tagger.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [BASE_DIR / "templates"],
+        "DIRS": [BASE_DIR / "templates"] if IN_CHECKOUT else [],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -92,10 +113,22 @@ CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", default="") or f"sqla+sqlite://
 
 # Uploads, images, exports and models. No URL serves this folder: views check membership first.
 MEDIA_ROOT = KNOWPOINT_HOME / "files"
+STORAGES: dict[str, dict[str, object]] = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+if _bucket := env.str("KNOWPOINT_S3_BUCKET", default=""):
+    # boto3 reads the endpoint and the keys from its own AWS_* variables.
+    STORAGES["default"] = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {"bucket_name": _bucket, "location": "knowpoint", "file_overwrite": False, "max_memory_size": 2**22},
+    }
 
-STATIC_URL = "/static/"
-STATICFILES_DIRS = [BASE_DIR / "static"]
+STATICFILES_DIRS = [BASE_DIR / "static"] if IN_CHECKOUT else []
+# The address changes whenever a file does, so browsers never need to ask for one twice.
+STATIC_URL = f"/static/{digest(BASE_DIR / ('static' if IN_CHECKOUT else 'tagger/static'))}/"
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_IMMUTABLE_FILE_TEST = "."
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -123,6 +156,29 @@ CONTENT_SECURITY_POLICY = {
         "frame-ancestors": [NONE],
         "object-src": [NONE],
     }
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["tagger.api.tokens.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["tagger.api.json.Parser"],
+    "DEFAULT_RENDERER_CLASSES": ["tagger.api.json.Renderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "tagger.api.json.AlwaysJson",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_PAGINATION_CLASS": "tagger.api.paging.Paging",
+    "DEFAULT_SCHEMA_CLASS": "tagger.api.schema.Schema",
+    "EXCEPTION_HANDLER": "tagger.api.errors.answer",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Knowpoint",
+    "VERSION": "1",
+    "DESCRIPTION": "Make a token on the API tokens page, and send it as `Authorization: Bearer TOKEN`.",
+    "SCHEMA_PATH_PREFIX": "/api/v1(/banks/{bank_id}(?=/.))?",
+    "PATH_CONVERTER_OVERRIDES": {"id": {"type": "integer", "minimum": 1, "maximum": 10**15 - 1}},
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": [],
+    "SORT_OPERATIONS": False,
 }
 
 LANGUAGE_CODE = "en"

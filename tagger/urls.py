@@ -1,6 +1,7 @@
 from django.urls import include, path
 from django.views.i18n import set_language
 
+from tagger import health
 from tagger.accounts import views
 from tagger.accounts.urls import account_patterns, member_patterns
 
@@ -17,4 +18,5 @@ urlpatterns = [
     path("", include((account_patterns, "accounts"))),
     path("language/", set_language, name="set_language"),
     path("banks/<int:bank_id>/", include(bank_patterns)),
+    path("health/", health.web, name="health"),
 ]

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from django.db import connection
 
-from tagger.celery import app, create_queues
+from tagger.celery import QUEUES, app, create_queues
 from tagger.jobs.models import Job
 from tagger.processes import NAMES, Site
 
@@ -49,11 +49,11 @@ class RunningSite(Site):
         self.url = f"http://127.0.0.1:{self.port}"
         create_queues()
         with app.connection() as broker:  # of what earlier tests sent
-            for queue in ("io", "suggest", "train"):
+            for queue in QUEUES:
                 broker.default_channel.queue_purge(queue)
 
     def run(self, *names):
-        """Start these processes, or all five. Each costs a second or two, so name only those that the test needs."""
+        """Start these processes, or all of them. Each costs a second or two, so name only those that the test needs."""
         for name in names or NAMES:
             self.start(name)
         if "web" in self.running:
