@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from mlcore.markup import lexer
@@ -11,6 +11,7 @@ from mlcore.markup.segments import Segment, split
 
 CHINESE = "\u3400-\u9fff"
 PROSE = re.compile(rf"[{CHINESE}]|\d+(?:[.．]\d+)?|[^\W\d_{CHINESE}\u00b2\u00b3\u00b9\u2070-\u218f\u2460-\u24ff]+|\S")
+_PATTERNS = {"text": PROSE, "formula": lexer.TOKEN}
 _GROUPING = frozenset("{}")  # so that x^{2}, {{x}^{2}} and x^2 read alike
 _MARKS = {"blank": "_", "image": "[image]", "unconverted": "[image]", "table": "[table]"}
 
@@ -35,29 +36,33 @@ def normal(token: str) -> str:
     return token if token.startswith("\\") else token.casefold()
 
 
-def words(text: str) -> list[str]:
-    """The tokens of one field. This is the fast path; `located` also says where they are."""
+def words(text: str, places: list[tuple[int, int]] | None = None) -> list[str]:
+    """The tokens of one field. Their starts and ends are added to `places`, which takes time."""
     found: list[str] = []
+    spans: list[tuple[int, int]] = []
     for kind, start, end, value in split(text):
-        if kind == "text":
-            found += PROSE.findall(text, start, end)
-        elif kind == "formula":
-            found += lexer.TOKEN.findall(text, start, end)
-        elif mark := _mark(kind, value):
-            found.append(mark)
-    return list(filter(None, map(normal, found)))
+        if pattern := _PATTERNS.get(kind):
+            found += pattern.findall(text, start, end)
+            if places is not None:
+                spans += map(re.Match.span, pattern.finditer(text, start, end))
+        else:
+            found.append(_mark(kind, value))
+            spans.append((start, end))
+    found = list(map(normal, found))
+    if places is not None:
+        places += compress(spans, found)
+    return list(filter(None, found))
 
 
-def located(text: str) -> Iterator[tuple[str, int, int]]:
-    """The same tokens as `words`, each with its start and end."""
-    for segment in split(text):
-        yield from of(text, segment)
+def located(text: str) -> list[tuple[str, int, int]]:
+    places: list[tuple[int, int]] = []
+    return [(word, *place) for word, place in zip(words(text, places), places, strict=True)]
 
 
 def of(text: str, segment: Segment) -> list[tuple[str, int, int]]:
     kind, start, end, value = segment
-    if kind in ("text", "formula"):
-        return within(text, start, end, PROSE if kind == "text" else lexer.TOKEN)
+    if kind in _PATTERNS:
+        return within(text, start, end, _PATTERNS[kind])
     return [(token, start, end)] if (token := normal(_mark(kind, value))) else []
 
 

@@ -1,6 +1,6 @@
 """The tree of knowledge points as columns of a score matrix."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple
 from functools import cached_property
 from typing import Any, Self
@@ -50,7 +50,7 @@ class Tree:
         return cls(Point(id, parent, name, about, tuple(aliases)) for id, parent, name, about, aliases in state)
 
 
-def indicator(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
+def indicator(rows: Sequence[Collection[int]], width: int) -> sparse.csr_array:
     """A matrix with a 1 in each row's listed columns."""
     columns = np.array([column for row in rows for column in row], dtype=np.int32)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)

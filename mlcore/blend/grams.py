@@ -4,7 +4,7 @@ import unicodedata
 import zlib
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,6 @@ from scipy import sparse
 
 from mlcore import tokens
 from mlcore.questions import Question
-from mlcore.tokens import Span
 
 VIEWS = TYPED, SHAPES, STEM, PROSE, MATHS = range(5)
 VIEW_SHIFT = 21  # a key is its view, then this many bits of hash
@@ -32,9 +31,12 @@ class Grams(NamedTuple):
 
 
 class Reading:
-    def __init__(self, questions: Sequence[Question]) -> None:
+    def __init__(self, questions: Sequence[Question], *, located: bool = False) -> None:
+        """Only a `located` reading can say where its tokens are."""
+        self._places: list[tuple[int, int]] | None = [] if located else None
         self.fields = [[(name, text[:MOST_CHARACTERS]) for name, text in one.fields() if text] for one in questions]
-        by_field = [[tokens.words(text) for _, text in fields] for fields in self.fields]
+        by_field = [[tokens.words(text, self._places) for _, text in fields] for fields in self.fields]
+        self._field_lengths = [len(words) for own in by_field for words in own]
         self.lengths = np.array([sum(map(len, words)) for words in by_field], dtype=np.int64)
         self.starts = np.concatenate([[0], self.lengths.cumsum()])
         self.owners = np.repeat(np.arange(len(questions)), self.lengths)  # each token's question
@@ -68,27 +70,31 @@ class Reading:
         return np.concatenate(owners) << 32 | np.concatenate([grams.keys for grams in self.grams])
 
     @cached_property
-    def spans(self) -> list[list[Span]]:
-        return [
-            [Span(name, start, end) for name, text in fields for _, start, end in tokens.located(text)]
-            for fields in self.fields
-        ]
+    def places(self) -> np.ndarray:
+        """(tokens, 2): each one's start and end in its field."""
+        return np.fromiter(chain.from_iterable(self._places or ()), np.int64).reshape(-1, 2)
+
+    @cached_property
+    def field_names(self) -> list[str]:
+        """Each token's."""
+        names = (name for fields in self.fields for name, _ in fields)
+        return list(chain.from_iterable(map(repeat, names, self._field_lengths)))
 
     @cached_property
     def typed_tokens(self) -> np.ndarray:
         """For each character, the token that it is in or, between tokens, the question's next or last one."""
-        ends, offset = [], 0
-        for fields, spans in zip(self.fields, self.spans, strict=True):
-            offsets = {}
-            for name, text in fields:
-                offsets[name], offset = offset, offset + len(text) + 1
-            ends += [offsets[field] + end for field, _, end in spans]
-        following = np.searchsorted(ends, np.arange(offset), side="right")
-        return np.minimum(following, self.starts[1:][self.typed_owners] - 1)
+        offsets = np.cumsum([0, *(len(text) + 1 for fields in self.fields for _, text in fields)])
+        ends = np.repeat(offsets[:-1], self._field_lengths) + self.places[:, 1]
+        following = np.bincount(ends, minlength=offsets[-1]).cumsum()
+        last = np.where(self.lengths > 0, self.starts[1:] - 1, len(self.tokens))[self.typed_owners]
+        return np.where(last < len(self.tokens), np.minimum(following, last), last)
 
     @cached_property
     def _kinds(self) -> np.ndarray:
         return np.array([_kinds(word) for word in self.distinct], np.uint32).reshape(-1, 3)[self.tokens]
+
+    def token_keys(self) -> np.ndarray:
+        return _key(SHAPES, self._kinds[:, 0])
 
     def words(self) -> tuple[np.ndarray, np.ndarray]:
         """The key of each word of prose, and its question."""

@@ -52,6 +52,16 @@ class Knowledge:
         return np.asarray(self.memory.tags.T.astype(bool).toarray(order="C"))
 
     @cached_property
+    def carried_by(self) -> sparse.csr_array:
+        """The same as (points, remembered)."""
+        tags = self.memory.tags.tocoo()
+        return sparse.csr_array((tags.data, (self.labels[tags.col], tags.row)), (len(self.tree), tags.shape[0]))
+
+    @cached_property
+    def label_common(self) -> np.ndarray:
+        return np.ascontiguousarray(self.memory.common.T)
+
+    @cached_property
     def label_weights(self) -> np.ndarray:
         return np.ascontiguousarray(self.memory.weights.T)
 

@@ -127,6 +127,11 @@ class Reader:
         correction = pick(chances, labels) - logsumexp(chances, axis=1, keepdims=True) - log_expit(log_odds)
         return np.stack([log_odds, correction * known, np.ones_like(log_odds)], 2)
 
+    def pull(self, terms: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """The log-odds that the chosen candidates would lose if it thought no better of them than of the others."""
+        heard = terms[..., 1] + log_expit(terms[..., 0])
+        return np.asarray(self.mix[1] * pick(heard - heard.mean(1, keepdims=True), chosen))
+
     def shares(self, inputs: Sequence[Input], points: np.ndarray) -> list[np.ndarray]:
         labels, known = self.labels(points)
         return [

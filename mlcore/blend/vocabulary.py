@@ -51,6 +51,10 @@ class Vocabulary:
         vectors.data = values / lengths[views]
         return vectors
 
+    def rarity_of(self, reading: Reading) -> np.ndarray:
+        """Each token's."""
+        return np.asarray(self.rarity[self.columns[reading.token_keys()]])
+
     def understands(self, reading: Reading) -> np.ndarray:
         """Which questions have maths, or a fair share of known words. Nothing can be said of the others."""
         keys, owners = reading.words()

@@ -19,7 +19,7 @@ def figure(file: Path, rows: int, columns: int, size: tuple[float, float] = (4.0
     """A (rows, columns) grid of axes, saved when the block ends."""
     installed = font_manager.get_font_names()
     fonts = ["DejaVu Sans", *(name for name in CHINESE_FONTS if name in installed)]
-    style = {
+    style: Any = {
         "font.family": fonts,
         "font.size": 9,
         "text.parse_math": False,

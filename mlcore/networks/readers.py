@@ -1,7 +1,9 @@
 """The first layer of BdLAN: from word pieces to (b, n, width) vectors."""
 
+from functools import reduce
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from mlcore.networks.base import Batch
@@ -21,7 +23,8 @@ class EncoderReader(nn.Module):
             )
         layers = self.encoder(input_ids=batch.tokens, attention_mask=batch.mask.long(), output_hidden_states=True)
         # The last layer has lost much of which word was there, and a frozen encoder cannot learn it back.
-        return nn.functional.layer_norm(sum(layers.hidden_states), layers.hidden_states[0].shape[2:])
+        states = reduce(torch.add, layers.hidden_states)
+        return nn.functional.layer_norm(states, states.shape[2:])
 
 
 class TableReader(nn.Module):

@@ -12,7 +12,7 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from mlcore.errors import ModelError
-from mlcore.model import Progress
+from mlcore.model import Progress, between
 from mlcore.networks import devices
 from mlcore.networks.base import Batch, Input, Network, collate
 from mlcore.settings import TrainingSettings
@@ -167,6 +167,14 @@ def fit(
             break
     network.load_state_dict(kept, strict=False)
     return curve
+
+
+def finish(trainer: Trainer, inputs: Sequence[Input], tags: sparse.csr_array, epochs: int, progress: Progress) -> None:
+    """Learn from the held-out questions too, among the others: they may be a rare point's only examples."""
+    trainer.samples = 0
+    for epoch in range(epochs):
+        trainer.epoch(inputs, tags, between(progress, epoch / epochs, (epoch + 1) / epochs))
+    trainer.network.load_state_dict(trainer.mean, strict=False)
 
 
 def average_precision(network: Network, inputs: Sequence[Input], tags: sparse.csr_array) -> float:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from mlcore.model import Progress
 from mlcore.networks import devices, training
-from mlcore.networks.base import Input
+from mlcore.networks.base import Batch, Input
 from mlcore.networks.bdlan import Bdlan
 from mlcore.networks.readers import EncoderReader, TableReader
 from mlcore.papers import encoders, word_vectors, words
@@ -89,7 +89,12 @@ class BdlanModel(NetworkModel):
             stored = np.split(
                 np.memmap(file, np.float16, "w+", shape=(ends[-1], self.config["hidden_size"])), ends[:-1]
             )
-        for row, states in training.apply(reader, inputs, lambda batch, _: reader(batch)):
+
+        def read(batch: Batch, _: np.ndarray) -> Tensor:
+            with devices.mixed_precision(batch.tokens.device):
+                return reader(batch).half()
+
+        for row, states in training.apply(reader, inputs, read):
             stored[row][:] = states[: len(stored[row])]
             if row % 64 == 0:
                 progress(0.0)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from mlcore import tokens
 from mlcore.errors import ModelError
@@ -28,6 +28,7 @@ def for_bank(questions: Sequence[Question]) -> str:
 
 def fetch(name: str) -> tuple[Any, Tokenizer]:
     """The encoder and its tokenizer, from a hub id or a folder. Code that comes with a model is never run."""
+    logging.disable_progress_bar()
     try:
         encoder = AutoModel.from_pretrained(name, trust_remote_code=False, dtype="float32")
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer

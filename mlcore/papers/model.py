@@ -1,5 +1,6 @@
 """A model that is one network and a calibration of its scores."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -10,7 +11,7 @@ import torch
 from scipy.special import expit, logsumexp
 
 from mlcore import evidence, logistic
-from mlcore.model import Findings, Model, Progress
+from mlcore.model import Findings, Model, Progress, between
 from mlcore.networks import devices, training
 from mlcore.networks.base import Input, Network
 from mlcore.questions import Example, Point, Question
@@ -23,6 +24,7 @@ from mlcore.tree import Tree
 
 CHUNK = 256  # questions that are read at a time
 MOST_HELD_OUT = 3000
+FINISHING = 0.2  # passes over all the questions, for each pass over those that were not held out
 
 
 class Encoded(NamedTuple):
@@ -75,7 +77,11 @@ class NetworkModel(Model):
         inputs = model.training_inputs(questions, progress)
         trainer = training.Trainer(network, settings, seed)
         curve = training.fit(
-            trainer, (inputs[held:], tags[held:]), (inputs[:held], tags[:held]), settings.patience, progress
+            trainer,
+            (inputs[held:], tags[held:]),
+            (inputs[:held], tags[:held]),
+            settings.patience,
+            between(progress, 0.0, 0.9),
         )
 
         logits = training.logits(network, inputs[:held])
@@ -90,6 +96,7 @@ class NetworkModel(Model):
             held_out=[HeldOut(example.id, example.points, tuple(row)) for example, row in suggested],
             report={"curve": curve, "device": network.device.type},
         )
+        training.finish(trainer, inputs, tags, math.ceil(len(curve) * FINISHING), between(progress, 0.9, 1.0))
         return model
 
     def suggest(self, questions: Sequence[Question], *, top: int = 10, explain: bool = False) -> list[Prediction]:
@@ -142,5 +149,6 @@ def _scales(logits: np.ndarray, ranked: np.ndarray) -> np.ndarray:
 
 def _explained(suggestions: list[Suggestion], encoded: Encoded, shares: np.ndarray) -> list[Suggestion]:
     by_span = shares @ (encoded.owners[:, None] == np.arange(len(encoded.spans)))
-    found = evidence.strongest(encoded.spans, by_span)
+    places = np.array([span[1:] for span in encoded.spans], np.int64).reshape(-1, 2)
+    found = evidence.strongest([span.field for span in encoded.spans], places, by_span)
     return [suggestion._replace(evidence=own) for suggestion, own in zip(suggestions, found, strict=True)]
