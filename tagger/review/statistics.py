@@ -43,7 +43,7 @@ def standing(bank: Bank) -> QuerySet[Decision]:
 
 
 def progress(bank: Bank) -> dict[Status, int]:
-    counts = dict(Question.objects.of(bank).order_by().values_list("status").annotate(Count("*")))
+    counts = dict(Question.objects.of(bank).order_by().values_list("status").annotate(count=Count("*")))
     return {one: counts.get(one, 0) for one in (Status.COMPLETE, Status.AUTOMATIC, Status.PARTIAL, Status.UNTAGGED)}
 
 
