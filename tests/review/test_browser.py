@@ -133,8 +133,7 @@ def test_no_shortcut_fires_while_an_input_method_composes(office, desk):
 
 @pytest.mark.parametrize("fault", ["no network", "lost answer", "signed out"])
 def test_a_failed_save_is_announced_keeps_the_ticks_and_can_be_tried_again(office, desk, member, fault):
-    page = desk(client=member())
-    sessions = list(Session.objects.all())
+    page = desk(client=(client := member()))
     if fault == "signed out":
         Session.objects.all().delete()
     else:
@@ -144,7 +143,15 @@ def test_a_failed_save_is_announced_keeps_the_ticks_and_can_be_tried_again(offic
     shows(page, office.waiting[0])
     expect(ticked(page)).to_have_count(2)
 
-    Session.objects.bulk_create(sessions, ignore_conflicts=True)
+    if fault == "signed out":
+        client.user.set_password("secret")
+        client.user.save()
+        with page.context.expect_page() as opened:
+            page.click("#trouble a")
+        opened.value.fill("[name=username]", client.user.username)
+        opened.value.fill("[name=password]", "secret")
+        opened.value.click("main .primary")
+        expect(opened.value.locator("h1")).to_have_text("Banks")
     press(page, "Enter")
     saved(page)
     expect(page.locator("#trouble p:visible")).to_have_count(0)
@@ -202,8 +209,8 @@ def test_a_tablet_needs_no_keyboard(office, desk):
     page = desk(viewport={"width": 768, "height": 1024}, has_touch=True, is_mobile=True)
     page.get_by_text("Quadratics").first.tap()
     page.get_by_role("button", name="Browse").tap()
-    page.get_by_role("option", name="Geometry").tap()
-    page.get_by_role("option", name="Circles").tap()
+    for name in ("Geometry", "Circles"):
+        page.get_by_role("listbox").get_by_role("option", name=name).tap()
     page.get_by_role("button", name="Save").tap()
     saved(page)
     assert office.tags(office.waiting[0]) == {"Linear equations", "Quadratics", "Circles"}
