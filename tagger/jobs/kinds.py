@@ -19,22 +19,33 @@ class Kind:
     queue: Queue
     label: "StrOrPromise"
     clean_up: "Callable[[Job], None] | None"
+    routine: bool
 
 
 KINDS: dict[str, Kind] = {}
 
 
 def job_kind(
-    name: str, *, queue: Queue, label: "StrOrPromise", clean_up: "Callable[[Job], None] | None" = None
+    name: str,
+    *,
+    queue: Queue,
+    label: "StrOrPromise",
+    clean_up: "Callable[[Job], None] | None" = None,
+    routine: bool = False,
 ) -> Callable[[Work], Work]:
     """Declare `work(run, **arguments)`, whose JSON return value becomes the job's result.
 
     The work starts again from the top if its worker dies, so it must be safe to repeat.
     `clean_up` is called once if the job ends as failed or cancelled.
+    A `routine` job runs many times an hour by itself, so it is listed only while it runs or if it fails.
     """
 
     def register(work: Work) -> Work:
-        KINDS[name] = Kind(work, queue, label, clean_up)
+        KINDS[name] = Kind(work, queue, label, clean_up, routine)
         return work
 
     return register
+
+
+def routine_kinds() -> list[str]:
+    return [name for name, kind in KINDS.items() if kind.routine]

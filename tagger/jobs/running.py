@@ -1,25 +1,25 @@
 """One attempt at a job: the claim, the heartbeat that keeps it, progress, and the ending."""
 
+import errno
 import logging
-import threading
 import time
 import uuid
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
-from django.db import DatabaseError, connection
+from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
 from tagger.jobs.kinds import KINDS
 from tagger.jobs.models import Job
+from tagger.jobs.workers import heartbeat
 
 logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=45)
-HEARTBEAT_SECONDS = 10
 PROGRESS_SECONDS = 0.5
 
 Watcher = Callable[[float | None, str], None]
@@ -63,20 +63,21 @@ class Run:
 
 def claim(job_id: int) -> Job | None:
     """Take a queued job. Of several workers that were sent the same one, exactly one gets it."""
-    now = timezone.now()
-    taken = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+    now, owner = timezone.now(), uuid.uuid4()
+    Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
         state=Job.State.RUNNING,
-        owner=uuid.uuid4(),
+        owner=owner,
         attempts_left=F("attempts_left") - 1,
         deadline=now + LEASE,
         started=now,
+        share_done=None,
     )
-    return Job.objects.select_related("bank").get(pk=job_id) if taken else None
+    return Job.objects.select_related("bank").filter(pk=job_id, owner=owner).first()
 
 
 def perform(job: Job, watcher: Watcher | None = None) -> None:
-    run, ended = Run(job, watcher), threading.Event()
-    threading.Thread(target=_keep_lease, args=(run, ended), daemon=True).start()
+    run = Run(job, watcher)
+    ended = heartbeat(lambda: run.owned.update(deadline=timezone.now() + LEASE))
     with translation.override(job.language):
         try:
             result = KINDS[job.kind].work(run, **job.arguments)
@@ -89,8 +90,7 @@ def perform(job: Job, watcher: Watcher | None = None) -> None:
             end(run.owned, job, Job.State.FAILED, error=str(error))
         except Exception as error:
             logger.exception("Job %s (%s) failed", job.pk, job.kind)
-            reason = _("Something unexpected went wrong: %(error)s") % {"error": f"{type(error).__name__}: {error}"}
-            end(run.owned, job, Job.State.FAILED, error=reason)
+            end(run.owned, job, Job.State.FAILED, error=_reason(error))
         else:
             end(run.owned, job, Job.State.DONE, result=result, share_done=1)
         finally:
@@ -105,11 +105,11 @@ def end(condition: QuerySet[Job], job: Job, state: str, **fields: Any) -> None:
             clean_up(job)
 
 
-def _keep_lease(run: Run, ended: threading.Event) -> None:
-    while not ended.wait(HEARTBEAT_SECONDS):
-        try:
-            run.owned.update(deadline=timezone.now() + LEASE)
-        except DatabaseError as error:
-            logger.warning("Job %s missed a heartbeat: %s", run.job.pk, error)
-        finally:
-            connection.close()
+def _reason(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return _("The computer ran out of memory.")
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return _("The disk is full. Make room on it, and try again.")
+    if isinstance(error, ObjectDoesNotExist):
+        return _("What this job was to work on has been deleted.")
+    return _("Something unexpected went wrong: %(error)s") % {"error": f"{type(error).__name__}: {error}"}

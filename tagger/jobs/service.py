@@ -10,17 +10,21 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import CommandError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone, translation
 from django.utils.translation import gettext_noop
 
+from questionbank.importing.turns import lock_bank
 from questionbank.models import Bank
-from tagger.jobs.kinds import KINDS
+from tagger.accounts.models import Role
+from tagger.jobs.kinds import KINDS, routine_kinds
 from tagger.jobs.models import Job
 from tagger.jobs.running import LEASE, end, perform
 
 logger = logging.getLogger(__name__)
 
 RESEND_AFTER = timedelta(minutes=1)
+ROUTINE_KEPT = timedelta(hours=6)
 
 
 def enqueue(kind: str, /, *, bank: Bank, user: User | None = None, **arguments: Any) -> Job:
@@ -28,6 +32,15 @@ def enqueue(kind: str, /, *, bank: Bank, user: User | None = None, **arguments: 
     job = Job.objects.create(kind=kind, bank=bank, user=user, arguments=arguments, language=_language())
     transaction.on_commit(lambda: _send(job))
     return job
+
+
+@transaction.atomic
+def enqueue_once(kind: str, /, *, bank: Bank, user: User | None = None, **arguments: Any) -> Job:
+    """Like `enqueue`, unless the same job is waiting or running: a button pressed twice acts once."""
+    lock_bank(bank)
+    active = bank.jobs.filter(kind=kind, state__in=Job.ACTIVE, cancel_requested=False)
+    same = next((job for job in active if job.arguments == arguments), None)
+    return same or enqueue(kind, bank=bank, user=user, **arguments)
 
 
 def run_now(kind: str, /, *, bank: Bank, **arguments: Any) -> Any:
@@ -38,6 +51,7 @@ def run_now(kind: str, /, *, bank: Bank, **arguments: Any) -> Any:
         bank=bank,
         arguments=arguments,
         language=_language(),
+        by_command=True,
         state=Job.State.RUNNING,
         owner=uuid.uuid4(),
         attempts_left=0,  # no worker should take up a command that was killed
@@ -63,6 +77,21 @@ def cancel(job: Job) -> None:
     row = Job.objects.filter(pk=job.pk)
     row.filter(state__in=Job.ACTIVE).update(cancel_requested=True)
     end(row.filter(state=Job.State.QUEUED), job, Job.State.CANCELLED)
+
+
+def retry(job: Job, user: User | None = None) -> Job:
+    """Do a failed or cancelled job again, as a new job. Any other is returned as it is."""
+    return enqueue_once(job.kind, bank=job.bank, user=user or job.user, **job.arguments) if job.retriable else job
+
+
+def visible_jobs(bank: Bank, user: User, role: Role) -> QuerySet[Job]:
+    return bank.jobs.all() if role >= Role.ADMIN else bank.jobs.filter(user=user)
+
+
+def forget_routine() -> None:
+    old = Job.objects.filter(kind__in=routine_kinds(), finished__lt=timezone.now() - ROUTINE_KEPT)
+    if old.exists():  # on SQLite, even a delete of nothing waits for the write lock
+        old.delete()
 
 
 def recover() -> None:

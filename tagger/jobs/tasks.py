@@ -1,5 +1,9 @@
+from typing import Any
+
+from celery import signals
+
 from tagger.celery import EMBEDDED_BROKER, app
-from tagger.jobs import running, service
+from tagger.jobs import running, service, workers
 
 
 @app.task
@@ -11,8 +15,19 @@ def work(job_id: int) -> None:
 @app.task
 def sweep() -> None:
     service.recover()
+    service.forget_routine()
     if EMBEDDED_BROKER:
         _delete_delivered_messages()
+
+
+@signals.worker_ready.connect
+def _worker_ready(**signal: Any) -> None:
+    workers.stay_present(app.amqp.queues.consume_from)
+
+
+@signals.beat_init.connect
+def _beat_ready(**signal: Any) -> None:
+    workers.stay_present(["beat"])
 
 
 def _delete_delivered_messages() -> None:

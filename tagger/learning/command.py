@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
+from mlcore import recipes
 from mlcore.errors import ModelError
 from mlcore.model import Model
 from questionbank.errors import Refused
@@ -14,6 +15,8 @@ from questionbank.formats.record import Record
 from questionbank.models import Bank
 from questionbank.reading import read_records
 from tagger.learning import files, versions
+from tagger.learning.examples import material
+from tagger.learning.models import GUESSING_RECIPE
 
 
 class BankCommand(BaseCommand):
@@ -29,7 +32,7 @@ class BankCommand(BaseCommand):
             raise CommandError(f"There is no bank called {bank}. Banks: {names}.")
         try:
             self.run(found, **options)
-        except Refused as error:
+        except (Refused, ModelError) as error:
             raise CommandError(error) from error
 
     def run(self, bank: Bank, **options: Any) -> None:
@@ -45,10 +48,19 @@ class ModelCommand(BankCommand):
         parser.add_argument("--model", metavar="V", help="a version, such as 3 (default: the live one)")
 
     def load_model(self, bank: Bank, name: str | None) -> Model:
-        try:
-            return files.load(versions.find_version(bank, name).folder)
-        except (LookupError, ModelError) as error:
-            raise CommandError(error) from error
+        """The named version, or the live one. Until a bank has trained one, guesses from its tree and tags of today."""
+        if name:
+            try:
+                return files.load(versions.find_version(bank, name).folder)
+            except LookupError as error:
+                raise CommandError(error) from error
+        learning = versions.learning_of(bank)
+        if learning.live is None or (learning.refresh_due and learning.live.recipe == GUESSING_RECIPE):
+            self.stderr.write("No model is trained yet, so these are guesses from the points' names and any tags.")
+            return recipes.train(GUESSING_RECIPE, *material(bank))
+        if learning.refresh_due and recipes.find(learning.live.recipe).refreshes:
+            self.stderr.write("Tags or the tree have changed since the live model was made: `refresh` takes them in.")
+        return versions.serving(bank)[1]  # type: ignore[index]
 
     def records(self, file: Path) -> Iterator[Record]:
         """Every row of the file. What is wrong with one is reported on standard error."""

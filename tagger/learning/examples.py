@@ -1,34 +1,48 @@
 """The questions that a bank's models learn from: its own, and any that it inherited."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from django.db.models import Exists, Max, OuterRef, QuerySet
 
 from mlcore import recipes
-from mlcore.questions import Example
-from questionbank.examples import model_examples
+from mlcore.questions import Example, Point
+from questionbank.examples import model_examples, model_points
 from questionbank.models import Bank, Question, Status, Tag
 from questionbank.tree import current_tree
-from tagger.learning.models import Inheritance
+from tagger.learning.models import Inheritance, Learning
 
 
 def inherit(*, bank: Bank, original: Bank, point_ids: Mapping[int, int], **signal: Any) -> None:
+    """The new bank learns as the original does, and from all that the original learns from."""
     last = Question.objects.of(original).aggregate(last=Max("pk", default=0))["last"]
-    fields = {"original": original, "last_question": last, "points": point_ids}
-    Inheritance.objects.update_or_create(bank=bank, defaults=fields)
+    Inheritance.objects.filter(bank=bank).delete()
+    Inheritance.objects.create(bank=bank, original=original, last_question=last, points=point_ids)
+    for older in Inheritance.objects.filter(bank=original).exclude(original=bank):
+        points = {there: point_ids[between] for there, between in older.points.items() if between in point_ids}
+        Inheritance.objects.create(bank=bank, original=older.original, last_question=older.last_question, points=points)
+    recipe = Learning.objects.filter(bank=original).values("recipe", "settings").first()
+    Learning.objects.update_or_create(bank=bank, defaults=recipe)
 
 
-def examples_of(bank: Bank) -> list[Example]:
-    """Inherited ones have negative ids, so they are never shown, doubted or counted in the bank's figures."""
-    examples, tree = list(model_examples(bank)), current_tree(bank)
-    if inheritance := Inheritance.objects.filter(bank=bank).first():
+def material(bank: Bank) -> tuple[list[Point], list[Example]]:
+    """The points and the examples, read again if the tree changed in between."""
+    while True:
+        points, tree_version = model_points(bank), bank.tree_version
+        examples = [*model_examples(bank), *_inherited_examples(bank)]
+        if bank.tree_version == tree_version:
+            return points, examples
+
+
+def _inherited_examples(bank: Bank) -> Iterator[Example]:
+    """They have negative ids, so they are never shown, doubted or counted in the bank's figures."""
+    tree = current_tree(bank)
+    for inheritance in Inheritance.objects.filter(bank=bank):
         for example in model_examples(inheritance.original, _inherited(inheritance)):
             here = (tree.in_use(inheritance.points.get(str(point), 0)) for point in example.points)
             if points := frozenset(node.id for node in here if node):
-                examples.append(replace(example, id=-example.id, points=points))
-    return examples
+                yield replace(example, id=-example.id, points=points)
 
 
 def tagged_count(bank: Bank, most: int | None = None) -> int:
@@ -38,8 +52,8 @@ def tagged_count(bank: Bank, most: int | None = None) -> int:
     return sum(questions.filter(tagged, status=Status.COMPLETE)[:most].count() for questions in sources)
 
 
-def still_needed(bank: Bank) -> int:
-    least = recipes.RECIPES[recipes.DEFAULT].minimum
+def still_needed(bank: Bank, recipe: str = recipes.DEFAULT) -> int:
+    least = recipes.find(recipe).minimum
     return max(0, least - tagged_count(bank, least))
 
 

@@ -2,29 +2,44 @@
 
 from collections.abc import Sequence
 from math import sqrt
-from statistics import fmean
 from typing import Any
 
+from mlcore import metrics
+from mlcore.model import Findings
 from mlcore.suggestions import HeldOut
 
 PRECISIONS = (80, 85, 90, 95, 98)
 # Automatic tagging never goes below this confidence, or rests on fewer held-out suggestions than this.
 LEAST_CONFIDENCE = 0.5
 LEAST_EVIDENCE = 30
+WEAKEST = 12
 
 
-def measure(held_out: Sequence[HeldOut]) -> dict[str, Any]:
-    tagged = [one for one in held_out if one.points]
-    if not tagged:
-        return {}
+def measure(findings: Findings) -> dict[str, Any]:
+    held_out = [one for one in findings.held_out if one.question > 0]
+    rankings = ((one.points, [suggestion.point for suggestion in one.suggestions]) for one in held_out if one.points)
+    outcomes = [metrics.Outcome(points, ranked, set(ranked[:5])) for points, ranked in rankings]
+    if not outcomes:
+        return {"report": findings.report}
+    ranks = metrics.at_ranks(outcomes)
     return {
-        "held_out": len(tagged),
-        "first_right": fmean(any(s.point in one.points for s in one.suggestions[:1]) for one in tagged),
-        "in_top_five": fmean(
-            len(one.points & {s.point for s in one.suggestions[:5]}) / len(one.points) for one in tagged
-        ),
+        "report": findings.report,
+        "held_out": len(outcomes),
+        "first_right": ranks["P@1"],
+        "in_top_five": ranks["R@5"],
+        "weakest": _weakest(outcomes),
         "thresholds": thresholds(held_out),
     }
+
+
+def _weakest(outcomes: Sequence[metrics.Outcome]) -> list[dict[str, Any]]:
+    """The points whose questions most often lacked them in the top five."""
+    rows: list[dict[str, Any]] = [
+        {"point": point, "questions": result.questions, "missed": round(result.questions * (1 - result.recall))}
+        for point, result in metrics.by_point(outcomes).items()
+    ]
+    rows.sort(key=lambda row: -row["missed"] / (row["questions"] + 5))  # one miss of one question says little
+    return [row for row in rows[:WEAKEST] if row["missed"]]
 
 
 def thresholds(held_out: Sequence[HeldOut]) -> list[dict[str, float]]:

@@ -8,10 +8,7 @@ from django.utils.translation import gettext, gettext_lazy
 
 from mlcore import recipes
 from tagger.learning.models import Learning
-
-# These name files on the server, which a bank's admin has no business reading.
-SERVER_PATHS = {"vectors", "encoder"}
-MOST_SEED = 2**31 - 1
+from tagger.learning.service import MOST_SEED, SERVER_PATHS
 
 
 class ScheduleForm(forms.ModelForm):
@@ -23,16 +20,16 @@ class ScheduleForm(forms.ModelForm):
 class TrainingForm(forms.Form):
     seed = forms.IntegerField(label=gettext_lazy("Random seed"), initial=0, min_value=0, max_value=MOST_SEED)
 
-    def __init__(self, recipe: str, data: Any = None, *, superuser: bool) -> None:
+    def __init__(self, recipe: str, chosen: dict[str, Any], data: Any = None, *, superuser: bool) -> None:
+        """`chosen` are the settings that the bank has changed. Those that this user may not set stay as they are."""
         super().__init__(data)
-        self.defaults = recipes.RECIPES[recipe].settings
-        self.adjustable = [one for one in fields(self.defaults) if superuser or one.name not in SERVER_PATHS]
-        for setting in self.adjustable:
-            self.fields[setting.name] = _form_field(setting, getattr(self.defaults, setting.name))
+        usual, self.chosen = recipes.RECIPES[recipe].settings, chosen
+        for setting in fields(usual):
+            if superuser or setting.name not in SERVER_PATHS:
+                self.fields[setting.name] = _form_field(setting, chosen.get(setting.name, getattr(usual, setting.name)))
 
-    def changed_settings(self) -> dict[str, Any]:
-        given = {one.name: self.cleaned_data[one.name] for one in self.adjustable}
-        return {name: value for name, value in given.items() if value != getattr(self.defaults, name)}
+    def settings(self) -> dict[str, Any]:
+        return self.chosen | {name: value for name, value in self.cleaned_data.items() if name != "seed"}
 
 
 def _form_field(setting: Field[Any], value: Any) -> forms.Field:

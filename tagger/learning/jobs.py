@@ -1,89 +1,99 @@
 """Training and quick refreshes, as jobs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
-from django.utils.translation import gettext_lazy, gettext_noop, ngettext
+from django.utils.translation import gettext_lazy, gettext_noop
 
-from mlcore.errors import ModelError, TooFewExamples
+from mlcore import recipes
 from tagger.jobs.kinds import job_kind
 from tagger.jobs.models import Job
-from tagger.jobs.running import JobFailed, JobStopped, Run
-from tagger.learning import files, versions
-from tagger.learning.models import GUESSING_RECIPE, Learning, ModelVersion
+from tagger.jobs.running import JobStopped, Run
+from tagger.learning import files, training, versions
+from tagger.learning.models import GUESSING_RECIPE, Learning, ModelVersion, Verdict
+from tagger.learning.reasons import reasons_shown
 
 
-def too_few_message(missing: int) -> str:
-    return ngettext(
-        "Training needs %(count)d more tagged question.", "Training needs %(count)d more tagged questions.", missing
-    ) % {"count": missing}
-
-
-@contextmanager
-def reasons_shown() -> Iterator[None]:
-    try:
-        yield
-    except TooFewExamples as error:
-        raise JobFailed(too_few_message(error.missing)) from error
-    except ModelError as error:
-        raise JobFailed(str(error)) from error
-
-
-@contextmanager
-def _publishing(run: Run, version: ModelVersion) -> Iterator[Learning]:
-    """A transaction for a version whose files are written, and which are deleted if it does not commit."""
-    try:
-        with transaction.atomic():
-            run.check()
-            yield versions.locked(version.bank)
-    except Exception:
-        files.delete(version.folder)
-        raise
-
-
-def _still_due(job: Job) -> None:
+def _training_failed(job: Job) -> None:
     Learning.objects.filter(bank=job.bank).update(training_due=True)
+    files.delete_unused(job.bank)
 
 
-@job_kind("train", queue="train", label=gettext_lazy("Training"), clean_up=_still_due)
+def _refresh_failed(job: Job) -> None:
+    if job.state == Job.State.FAILED:
+        Learning.objects.filter(bank=job.bank).update(refresh_due=True)
+    files.delete_unused(job.bank)
+
+
+@job_kind("train", queue="train", label=gettext_lazy("Training"), clean_up=_training_failed)
+@reasons_shown()
 def train(run: Run, *, recipe: str, settings: dict[str, Any], seed: int = 0, live: bool = False) -> dict[str, Any]:
-    """With `live`, the model goes live unless someone chooses another meanwhile. A bank's first always does."""
-    bank = run.job.bank
-    before, first = versions.live_version(bank), versions.only_guesses(bank)
-    if live or first:
+    """With `live`, the model goes live unchecked, as a bank's first does."""
+    job, bank = run.job, run.job.bank
+    if version := bank.versions.filter(job=job).first():  # an earlier attempt died just before it could say so
+        return _outcome(version)
+    version = ModelVersion(
+        bank=bank, job=job, author=job.user, recipe=recipe, settings=settings, seed=seed, folder=files.folder_of(job)
+    )
+    if live or versions.only_guesses(bank):
+        version.verdict = Verdict.FORCED if live else Verdict.FIRST
+    with transaction.atomic():
+        before = versions.locked(bank)
         Learning.objects.filter(bank=bank).update(training_due=False, last_training=timezone.now())
     run.progress(0, gettext_noop("Learning from the tagged questions"))
-    with reasons_shown():
-        version, model = versions.train(
-            bank=bank, recipe=recipe, settings=settings, seed=seed, author=run.job.user, progress=run.progress
-        )
-    with _publishing(run, version) as learning:
-        versions.record(version, model)
-        unchanged = learning.live is None or (before is not None and learning.live.number == before.number)
-        if live := (live and unchanged) or first:
-            # Decisions made during the training are taken in by a refresh.
+    doubts = training.train(version, run.progress)
+
+    with transaction.atomic():
+        run.check()
+        learning = versions.locked(bank)
+        if version.passed and _overtaken(version, before, learning):
+            version.verdict = Verdict.OVERTAKEN
+        versions.record(version, doubts)
+        if version.passed:
+            # Whatever changed during the training is taken in by a refresh.
             versions.put_live(version, refresh_due=learning.training_due)
-    return {"version": str(version), "live": live}
+        else:
+            versions.prune(bank)
+            if before.training_due and (recipe, settings) != (learning.recipe, learning.settings):
+                Learning.objects.filter(bank=bank).update(training_due=True)  # a trial is not the bank's retraining
+    return _outcome(version)
 
 
-@job_kind("refresh", queue="suggest", label=gettext_lazy("Taking in new decisions"))
+def _overtaken(version: ModelVersion, before: Learning, now: Learning) -> bool:
+    """Whether another model than the one that this had to match has been put live meanwhile."""
+    if version.verdict in (Verdict.FORCED, Verdict.NO_RIVAL) or now.live is None:
+        return False
+    if version.verdict == Verdict.FIRST:
+        asked_for = version.job and (version.job.user or version.job.by_command)
+        return not asked_for and not versions.only_guesses(version.bank)
+    fell_back = before.live and version.bank.versions.filter(number=before.live.number).exclude(fault="").exists()
+    return not fell_back and (before.live is None or now.live.number != before.live.number)
+
+
+def _outcome(version: ModelVersion) -> dict[str, Any]:
+    return {"version": str(version), "live": version.passed, "reason": version.get_verdict_display()}
+
+
+@job_kind(
+    "refresh", queue="suggest", label=gettext_lazy("Taking in new decisions"), clean_up=_refresh_failed, routine=True
+)
+@reasons_shown()
 def refresh(run: Run) -> dict[str, Any]:
     """Bring the live model up to date in seconds. A bank with no model gets one that guesses from points' names."""
-    bank = run.job.bank
-    parent = versions.live_version(bank)
+    bank, folder = run.job.bank, files.folder_of(run.job)
+    parent, model = versions.serving(bank) or (None, None)
     Learning.objects.filter(bank=bank).update(refresh_due=False)
-    with reasons_shown():
-        if parent:
-            version = versions.refreshed(parent)
-        else:
-            version, _model = versions.train(
-                bank=bank, recipe=GUESSING_RECIPE, settings={}, seed=0, author=None, progress=run.progress
-            )
-    with _publishing(run, version) as learning:
-        if learning.live != parent:
+    if parent is None or model is None:
+        version = ModelVersion(bank=bank, recipe=GUESSING_RECIPE, verdict=Verdict.GUESSES, folder=folder)
+        training.train(version, run.progress)
+    elif recipes.find(parent.recipe).refreshes:
+        version = training.refresh(parent, model, folder)
+    else:
+        return {"version": str(parent)}
+    with transaction.atomic():
+        run.check()
+        if versions.locked(bank).live != parent:
             raise JobStopped
         versions.record(version)
         versions.put_live(version)

@@ -1,34 +1,21 @@
-import time
-
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from questionbank.batches import batched
 from tagger.jobs.kinds import job_kind
 from tagger.jobs.running import Run
-from tagger.learning import versions
-from tagger.learning.jobs import reasons_shown
-from tagger.review import automatic, entries, scoring
-from tagger.review.models import Reason
+from tagger.review import automatic, scoring
 
 CHUNK = 100
-TURN_SECONDS = 60  # then other banks' suggestions, and quick refreshes, get the worker
 
 
-@job_kind("suggest", queue="suggest", label=gettext_lazy("Suggesting"))
+@job_kind("suggest", queue="suggest", label=gettext_lazy("Suggesting"), routine=True)
 def suggest(run: Run) -> None:
-    bank, started = run.job.bank, time.monotonic()
-    version = versions.live_version(bank)
-    if version is None:
-        return
-    ids = scoring.outdated(version)
-    for number, chunk in enumerate(batched(ids, CHUNK)):
-        run.progress(number * CHUNK / len(ids))
-        if versions.live_version(bank) != version or time.monotonic() - started > TURN_SECONDS:
-            break
-        with reasons_shown():
-            scoring.store_suggestions(version, chunk)
-    if bank.entries.filter(reason=Reason.FIRST).exclude(model_number=version.number).exists():
-        entries.request_scoring(bank)
+    scoring.score_head(run)
+
+
+@job_kind("suggest_more", queue="suggest", label=gettext_lazy("Suggesting"), routine=True)
+def suggest_more(run: Run, *, after: int) -> None:
+    scoring.score_chunk(run, after)
 
 
 @job_kind("tag_automatically", queue="io", label=gettext_lazy("Automatic tagging"))

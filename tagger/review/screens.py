@@ -11,9 +11,9 @@ from mlcore.suggestions import Suggestion
 from questionbank.models import Bank, Origin, Question, Status
 from questionbank.tree import Node, Tree, tree_of
 from tagger.learning.examples import still_needed
-from tagger.learning.jobs import too_few_message
 from tagger.learning.models import GUESSING_RECIPE, Prediction
 from tagger.learning.predictions import in_use
+from tagger.learning.reasons import too_few_message
 from tagger.review.models import Entry, Reason
 from tagger.review.tickets import Ticket
 

@@ -1,0 +1,27 @@
+"""Why a model cannot be trained or loaded, in the reader's language."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.utils.translation import ngettext
+
+from mlcore.errors import ModelError, TooFewExamples
+from tagger.jobs.running import JobFailed
+
+
+def too_few_message(missing: int) -> str:
+    return ngettext(
+        "Training needs %(count)d more tagged question.", "Training needs %(count)d more tagged questions.", missing
+    ) % {"count": missing}
+
+
+def reason_of(error: ModelError) -> str:
+    return too_few_message(error.missing) if isinstance(error, TooFewExamples) else str(error)
+
+
+@contextmanager
+def reasons_shown() -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        raise JobFailed(reason_of(error)) from error
