@@ -64,7 +64,7 @@ export function listen(commands, keys) {
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-command]");
     // After a click with the mouse, Enter should still save.
-    if (event.detail) event.target.closest("#screen :is(button, summary)")?.blur();
+    if (event.detail) event.target.closest("#screen :is(button, summary), #trouble a")?.blur();
     if (button && !sending()) commands[button.dataset.command](button);
   });
 
