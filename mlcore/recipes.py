@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from mlcore import storage
-from mlcore.errors import ModelError, TooFewExamples
+from mlcore.errors import ModelError, TooFewExamples, gettext_noop
 from mlcore.model import Model, Progress
 from mlcore.questions import Example, Point, confined
 from mlcore.settings import BdlanSettings, LabsSettings, Settings, TrainingSettings, adjusted
@@ -24,24 +24,24 @@ class Recipe:
 _LABS = "mlcore.papers.labs:LabsModel"
 RECIPES = {
     "default": Recipe(
-        "LABS with a memory of the tagged questions, the tree and the points' names",
+        gettext_noop("LABS with a memory of the tagged questions, the tree and the points' names"),
         "mlcore.blend.model:DefaultModel",
         TrainingSettings(length=96, hidden=64, dimensions=64, rate=0.007, dropout=0.4, epochs=10),
         refreshes=True,
     ),
     "names": Recipe(
-        "Guesses from the points' names and the few questions tagged so far",
+        gettext_noop("Guesses from the points' names and the few questions tagged so far"),
         "mlcore.blend.model:NamesModel",
         Settings(),
         minimum=0,
         refreshes=True,
     ),
-    "labs": Recipe("LABS as published: attention and smoothing", _LABS, LabsSettings()),
-    "lab": Recipe("LABS with attention only", _LABS, LabsSettings(smoothing=False)),
-    "lbs": Recipe("LABS with smoothing only", _LABS, LabsSettings(attention=False)),
-    "basic": Recipe("A plain BiLSTM", _LABS, LabsSettings(attention=False, smoothing=False)),
+    "labs": Recipe(gettext_noop("LABS as published: attention and smoothing"), _LABS, LabsSettings()),
+    "lab": Recipe(gettext_noop("LABS with attention only"), _LABS, LabsSettings(smoothing=False)),
+    "lbs": Recipe(gettext_noop("LABS with smoothing only"), _LABS, LabsSettings(attention=False)),
+    "basic": Recipe(gettext_noop("A plain BiLSTM"), _LABS, LabsSettings(attention=False, smoothing=False)),
     "bdlan": Recipe(
-        "BdLAN: a pretrained encoder, a BiLSTM and doc-label attention",
+        gettext_noop("BdLAN: a pretrained encoder, a BiLSTM and doc-label attention"),
         "mlcore.papers.bdlan:BdlanModel",
         BdlanSettings(length=128, rate=0.002, dropout=0.2, patience=3),
     ),
@@ -51,7 +51,11 @@ DEFAULT = "default"
 
 def find(name: str) -> Recipe:
     if name not in RECIPES:
-        raise ModelError(f"There is no recipe called {name}. Choose from: {', '.join(RECIPES)}.")
+        raise ModelError(
+            gettext_noop("There is no recipe called %(name)s. Choose from: %(known)s."),
+            name=name,
+            known=", ".join(RECIPES),
+        )
     return RECIPES[name]
 
 
@@ -68,7 +72,7 @@ def train(
     recipe = find(name)
     chosen = adjusted(recipe.settings, settings or {})
     if not points:
-        raise ModelError("The bank has no knowledge points yet.")
+        raise ModelError(gettext_noop("The bank has no knowledge points yet."))
     examples = confined(examples, points)
     missing = recipe.minimum - sum(example.complete and bool(example.points) for example in examples)
     if missing > 0:

@@ -12,7 +12,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from scipy import sparse
 
-from mlcore.errors import ModelError
+from mlcore.errors import ModelError, gettext_noop
 
 FORMAT = 1
 MANIFEST, ARRAYS = FILES = ("model.json", "arrays.safetensors")
@@ -36,12 +36,12 @@ def read(folder: Path) -> tuple[str, State]:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
-            raise ModelError("This model was saved by a newer Knowpoint. Upgrade to use it.")
+            raise ModelError(gettext_noop("This model was saved by a newer Knowpoint. Upgrade to use it."))
         recipe, state = manifest["recipe"], manifest["state"]
         if _checksum(folder, state) != manifest["sha256"]:
             raise ValueError("the checksum differs")
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"The model's files are missing or damaged: {error}") from error
+        raise ModelError(gettext_noop("The model's files are missing or damaged: %(cause)s"), cause=error) from error
     for path, array in load_file(folder / ARRAYS).items():
         *parents, name = path.split("/")
         reduce(getitem, parents, state)[name] = array

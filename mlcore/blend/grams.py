@@ -140,9 +140,10 @@ def shape(token: str) -> str:
     return "#." if "." in token else f"#{min(len(token), 5)}"
 
 
-def token_keys(words: list[str]) -> list[int]:
-    """The keys that these tokens have when they stand alone."""
-    return list(_key(SHAPES, np.array([_hash(word) for word in words], np.uint32)))
+def phrase_key(phrase: str) -> int:
+    """The key that the whole of this text, of one to three tokens, has in any question."""
+    units = np.array([_kinds(token)[0] for token in tokens.words(phrase)], np.uint32)
+    return int(_runs(SHAPES, units, np.zeros_like(units), None, len(units))[-1].keys[0])
 
 
 def _hash(text: str) -> int:

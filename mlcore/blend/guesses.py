@@ -6,10 +6,11 @@ from scipy.special import softmax
 from mlcore.blend.knowledge import Knowledge
 from mlcore.ranking import best, pick
 
-SHARPNESS = 5.0
+SHARPNESS = 4.0
 TRUST = 0.4  # the chance that names alone single out the right point is never taken to be higher
 AROUND = 0.7
-INSIDE = 0.2
+INSIDE = 1.0
+LEAF = 0.15
 UNTRIED_WORTH = 0.1  # in examples: how much a point without any weighs against the memory
 
 
@@ -23,9 +24,11 @@ def added(
     if not len(untried):
         return points, confidences
     own = matches / matches.max(1, keepdims=True).clip(1e-6)
+    sizes = tree.within.sum(0)
     # A name counts for more where the names around it match too.
-    inside = np.sqrt(own**2 @ tree.within / (tree.within.sum(0) + 2))
-    chances = TRUST * softmax(SHARPNESS * (own + AROUND * inside[:, tree.above] + INSIDE * inside), axis=1) * (own > 0)
+    inside = np.sqrt(own**2 @ tree.within / (sizes + 2))
+    merit = own + AROUND * inside[:, tree.above] + INSIDE * inside + LEAF * (sizes == 1)
+    chances = TRUST * softmax(SHARPNESS * merit, axis=1) * (own > 0)
 
     # A memory of three questions knows three points, and would offer them for everything.
     examples = knowledge.counts.sum()

@@ -11,7 +11,7 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from mlcore.errors import ModelError
+from mlcore.errors import ModelError, gettext_noop
 from mlcore.model import Progress, between
 from mlcore.networks import devices
 from mlcore.networks.base import Batch, Input, Network, collate
@@ -56,7 +56,9 @@ class Halving:
                 return work(pieces)
             except torch.OutOfMemoryError as error:
                 if len(pieces[0]) == 1:
-                    raise ModelError("The GPU has too little memory for one question. Lower `length`.") from error
+                    raise ModelError(
+                        gettext_noop("The GPU has too little memory for one question. Lower `length`.")
+                    ) from error
                 self.limit = math.ceil(len(pieces[0]) / 2)
             torch.cuda.empty_cache()
 
@@ -142,7 +144,7 @@ class Trainer:
                     self.mean[name].lerp_(weight.detach(), share)
                 progress(step / len(groups))
         if not math.isfinite(total):
-            raise ModelError("Training diverged. Lower the `rate` setting.")
+            raise ModelError(gettext_noop("Training diverged. Lower the `rate` setting."))
         return total / len(inputs)
 
 

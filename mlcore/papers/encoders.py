@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel, AutoTokenizer, logging
 
 from mlcore import tokens
-from mlcore.errors import ModelError
+from mlcore.errors import ModelError, gettext_noop
 from mlcore.networks.base import Input
 from mlcore.papers.model import Encoded
 from mlcore.questions import Question
@@ -33,9 +33,13 @@ def fetch(name: str) -> tuple[Any, Tokenizer]:
         encoder = AutoModel.from_pretrained(name, trust_remote_code=False, dtype="float32")
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False).backend_tokenizer
     except Exception as error:  # the hub's client, the files' parsers and transformers each raise their own kinds
-        raise ModelError(f"The encoder {name} cannot be loaded: {str(error).splitlines()[0]}") from error
+        raise ModelError(
+            gettext_noop("The encoder %(name)s cannot be loaded: %(cause)s"),
+            name=name,
+            cause=str(error).strip().partition("\n")[0],
+        ) from error
     if encoder.config.is_encoder_decoder:
-        raise ModelError(f"{name} is not a BERT-like encoder: it has a decoder too.")
+        raise ModelError(gettext_noop("%(name)s is not a BERT-like encoder: it has a decoder too."), name=name)
     return encoder, tokenizer
 
 
