@@ -30,8 +30,8 @@ app.conf.update(
     worker_pool_start_method="spawn",  # CUDA does not survive a fork
     worker_prefetch_multiplier=1,
     beat_schedule={
-        "sweep": {"task": "tagger.jobs.tasks.sweep", "schedule": 10, "options": {"expires": 10}},
-        "learn": {"task": "tagger.learning.tasks.follow_changes", "schedule": 5, "options": {"expires": 5}},
+        "sweep": {"task": "tagger.jobs.tasks.sweep", "schedule": 3, "options": {"expires": 10}},
+        "learn": {"task": "tagger.learning.tasks.follow_changes", "schedule": 3, "options": {"expires": 10}},
     },
 )
 

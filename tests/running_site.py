@@ -3,7 +3,8 @@
 import os
 import socket
 import time
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
+from urllib.request import ProxyHandler, Request, build_opener
 
 from django.db import connection
 
@@ -26,13 +27,13 @@ def database_url():
     return urlsplit(os.environ["DATABASE_URL"])._replace(path=f"/{name}").geturl()
 
 
-def until(condition, seconds=PATIENCE_SECONDS):
+def until(condition, seconds=PATIENCE_SECONDS, every=0.05):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         jobs = Job.objects.values_list("kind", "state", "note", "error")
         assert time.monotonic() < deadline, f"Waited {seconds} s in vain. Jobs: {list(jobs)}"
-        time.sleep(0.05)
+        time.sleep(every)
     return value
 
 
@@ -48,7 +49,10 @@ class RunningSite(Site):
         super().__init__(free_port(), environment=environment)
         self.url = f"http://127.0.0.1:{self.port}"
         create_queues()
-        with app.connection() as broker:  # of what earlier tests sent
+        self.forget_messages()  # that earlier tests sent
+
+    def forget_messages(self):
+        with app.connection() as broker:
             for queue in QUEUES:
                 broker.default_channel.queue_purge(queue)
 
@@ -58,3 +62,20 @@ class RunningSite(Site):
             self.start(name)
         if "web" in self.running:
             until(self.answers)
+
+
+class Visitor:
+    """A `member` at the running site, over plain HTTP. An error status is raised."""
+
+    def __init__(self, site, client):
+        token = "t" * 32
+        cookies = f"sessionid={client.cookies['sessionid'].value}; csrftoken={token}"
+        self.site, self.headers = site, {"Cookie": cookies, "X-CSRFToken": token}
+
+    def get(self, path, data=None):
+        request = Request(self.site.url + path, data, self.headers)
+        with build_opener(ProxyHandler({})).open(request, timeout=30) as response:
+            return response.read().decode()
+
+    def post(self, path, **fields):
+        return self.get(path, urlencode(fields).encode())
