@@ -112,4 +112,4 @@ def _reason(error: Exception) -> str:
         return _("The disk is full. Make room on it, and try again.")
     if isinstance(error, ObjectDoesNotExist):
         return _("What this job was to work on has been deleted.")
-    return _("Something unexpected went wrong: %(error)s") % {"error": f"{type(error).__name__}: {error}"}
+    return _("Something unexpected went wrong.") + f"\n{type(error).__name__}: {error}"

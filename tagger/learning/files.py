@@ -11,6 +11,7 @@ import orjson
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from mlcore import recipes
 from mlcore.errors import ModelError
@@ -38,8 +39,7 @@ def save(model: Model, folder: str, taught: Sequence[int] = ()) -> None:
                 with Path(local, name).open("rb") as file:
                     default_storage.save(f"{folder}/{name}", File(file))
     except Exception as error:  # the disk, safetensors and each kind of storage have errors of their own
-        message = _("The model could not be saved. Is the disk full? The system said: %(error)s")
-        raise JobFailed(message % {"error": error}) from error
+        raise JobFailed(_("The model could not be saved. Is the disk full?") + f"\n{error}") from error
 
 
 @lru_cache(maxsize=2)
@@ -80,4 +80,4 @@ def _opened(folder: str, name: str) -> File:
 
 
 def _unreadable(name: str) -> ModelError:
-    return ModelError(f"The model's file {name} is missing or damaged.")
+    return ModelError(gettext_noop("The model's file %(name)s is missing or damaged."), name=name)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.utils.translation import ngettext
+from django.utils.translation import gettext, ngettext
 
 from mlcore.errors import ModelError, TooFewExamples
 from tagger.jobs.running import JobFailed
@@ -16,7 +16,9 @@ def too_few_message(missing: int) -> str:
 
 
 def reason_of(error: ModelError) -> str:
-    return too_few_message(error.missing) if isinstance(error, TooFewExamples) else str(error)
+    if isinstance(error, TooFewExamples):
+        return too_few_message(error.missing)
+    return gettext(error.message) % error.values
 
 
 @contextmanager

@@ -57,7 +57,7 @@ def test_of_workers_that_claim_a_job_together_one_gets_it(transactional_db, bank
         (OSError(errno.ENOSPC, "No space left on device"), "The disk is full."),
         (MemoryError(), "ran out of memory"),
         (Job.DoesNotExist(), "has been deleted"),
-        (KeyError("stem"), "Something unexpected went wrong: KeyError: 'stem'"),
+        (KeyError("stem"), "Something unexpected went wrong.\nKeyError: 'stem'"),
     ],
 )
 def test_a_failure_is_told_in_plain_words_and_cleaned_up_once(bank, declare, run_jobs, error, reason):

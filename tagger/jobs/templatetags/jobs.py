@@ -33,6 +33,12 @@ def doing(job: Job) -> str:
 
 
 @register.filter
+def failure(job: Job) -> str:
+    """Line by line, so that a scheduled job's reason is in the reader's language whatever detail follows it."""
+    return " ".join(_(line) for line in job.error.splitlines() if line)
+
+
+@register.filter
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "–"
