@@ -19,7 +19,7 @@ from questionbank.formats.record import Record
 from questionbank.images import store_images
 from questionbank.importing.turns import lock_bank
 from questionbank.models import Bank, Question, Status
-from questionbank.revisions import TEXT_FIELDS, replace_texts
+from questionbank.revisions import TEXT_FIELDS, replace_texts, text_row
 from questionbank.tags import restate, settle_point
 
 TYPED_IN = "typed in"  # the source of questions that came from no file
@@ -72,7 +72,8 @@ def edit_question(*, question: Question, record: Record, author: AbstractBaseUse
                     _("Someone else has changed this question since you opened it. Reload to see their text.")
                 )
             record.original = record.original or question.original
-            replace_texts([(question, record)], author=author, by_hand=True)
+            replace_texts({question.pk: text_row(record)}, author=author, by_hand=True)
+            question.refresh_from_db()
             signals.questions_edited.send(Bank, bank=bank, questions=row)
         question.extra = record.extra
         question.save(update_fields=["extra"])

@@ -60,6 +60,14 @@ def _readings() -> tuple[dict[int, str], ...]:
     return tuple(table for full in (usual, other) for table in (full, {code: sound[0] for code, sound in full.items()}))
 
 
+def _sounds(text: str) -> str:
+    """Every way to type the text in pinyin, with or without its 的."""
+    if not _HAN.search(text):
+        return ""
+    spellings = dict.fromkeys((joined := text.replace(" ", ""), joined.replace("的", "")))
+    return "".join({spelling.translate(table): 0 for spelling in spellings for table in _readings()})
+
+
 class _Index:
     """Points in outline order, so that the points below one are those up to its `end`."""
 
@@ -81,19 +89,20 @@ class _Index:
                 self.by_name[name].append(place)
             text = "\n{}\n".format("\n".join(names))
             self.names.append(text)
-            joined = text.replace(" ", "")
-            self.sounds.append(
-                "".join({joined.translate(table): 0 for table in _readings()}) if _HAN.search(text) else ""
-            )
+            self.sounds.append(_sounds(text))
         for place in above:
             self.ends[place] = len(self.nodes)
-        self.everything = "".join(self.names)
+        self.everything, self.all_sounds = "".join(self.names), "".join(self.sounds)
         self.vocabulary = sorted(set(_LATIN.findall(self.everything)))
         self.descriptions = [_fold(node.description) for node in self.nodes]
 
     def parts(self, word: str) -> list[str]:
         """Chinese has no spaces, so a word that is in no name is cut into the longest parts that are."""
-        if word in self.everything or not _HAN.search(word) or self._by_sound(word):
+        if word in self.everything:
+            return [word]
+        if word.isascii():
+            return self._halves(word)
+        if not _HAN.search(word) or self._by_sound(word):
             return [word]
         parts, start = [], 0
         while start < len(word):
@@ -104,6 +113,14 @@ class _Index:
             parts.append(word[start : start + size])
             start += size
         return [part for part in parts if len(part) > 1] or [word]
+
+    def _halves(self, word: str) -> list[str]:
+        """Pinyin for two levels of a path, typed as one word: the first is a whole name, and the second begins one."""
+        if word not in self.all_sounds:
+            for cut in range(len(word) - 2, 1, -1):
+                if f"\n{word[:cut]}\n" in self.all_sounds and f"\n{word[cut:]}" in self.all_sounds:
+                    return [word[:cut], word[cut:]]
+        return [word]
 
     def scores(self, word: str) -> dict[int, float]:
         own = _matches(word, self.names)

@@ -6,7 +6,7 @@ import orjson
 from django.utils.translation import gettext as _
 
 from questionbank import limits
-from questionbank.formats.record import Record
+from questionbank.formats.record import UNCONVERTED, Record
 
 # What JSON makes of \frac, \beta and the like when the backslash is not doubled.
 _SWALLOWED = re.compile(rb"(?<!\\)\\(?:f(?:rac|orall)|b(?:e[tg]|ar|ig|ot|inom)|t(?:imes|heta|ext|riangle)|right)")
@@ -34,8 +34,13 @@ def tidy(record: Record) -> None:
     record.options = [_trim(option) for option in record.options]
     while record.options and not record.options[-1]:
         record.options.pop()
-    record.extra = {name: value for name, value in record.extra.items() if value is not None and value != ""}
-    record.needs_formula |= b"\\unconverted{" in packed
+    record.extra = {
+        _trim(name): _trim(value) if isinstance(value, str) else value
+        for name, value in record.extra.items()
+        if value is not None and (not isinstance(value, str) or value.strip())
+    }
+    record.id = _trim(record.id)
+    record.needs_formula |= UNCONVERTED.encode() in packed
     if not record.stem:
         record.problems.append(_("The question has no stem."))
     if sum(map(len, record.texts())) > limits.QUESTION_CHARS:

@@ -20,6 +20,7 @@ csv.field_size_limit(limits.ROW_CHARS)
 
 # A spreadsheet would run such a cell as a formula. An apostrophe in front keeps it text, and is taken off on reading.
 _FORMULA = re.compile(r"(?!-\d+(?:\.\d+)?\Z)'*[=+\-@\t\r＝＋－＠]")
+_FENCE = re.compile("```(?:csv|tsv)?")  # which a chat program puts around a table
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n')
 
 
@@ -83,7 +84,9 @@ def _grid(file: TextIO, separator: str) -> Iterator[GridRow]:
         first = reader.line_num + 1
         pending.clear()
         try:
-            yield GridRow([_cell(cell) for cell in next(reader)], first)
+            cells = [_cell(cell) for cell in next(reader)]
+            if len(cells) != 1 or not _FENCE.fullmatch(cells[0]):
+                yield GridRow(cells, first)
         except StopIteration:
             return
         except csv.Error:

@@ -8,13 +8,13 @@ import base64
 import binascii
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from mlcore.markup.segments import split
 from questionbank import limits
+from questionbank.batches import batched
 from questionbank.formats import equations
 from questionbank.formats.record import Record
 
@@ -88,8 +88,7 @@ class Held:
 
     def release(self, records: Iterable[Record]) -> Iterator[Record]:
         """The records, filled in a batch at a time. Their reader must hold nothing across two of them."""
-        records = iter(records)
-        while batch := list(islice(records, BATCH)):
+        for batch in batched(records, BATCH):
             self.fill(batch)
             self._items, self._numbers, self._latex, self._converted = [], {}, {}, 0
             yield from batch

@@ -62,7 +62,15 @@ def convert_records(records: list[Record]) -> None:
                 for text, html in zip(texts, marked, strict=True)
             )
             changed.append(record)
+        record.tags = [_plain(tag) if isinstance(tag, str) and "<" in tag else tag for tag in record.tags]
     held.fill(changed)
+
+
+def _plain(text: str) -> str:
+    """A cell of tags without the HTML that an editor has wrapped it in."""
+    if not is_html(text):
+        return text
+    return unescape(_TAG.sub(lambda tag: "\n" * (tag["name"].lower() in (*_BLOCKS, "br")), _protect_formulas(text)))
 
 
 def is_html(text: str) -> bool:

@@ -98,7 +98,11 @@ def _skipped(lines: list[str]) -> str:
 def _split_key(lines: list[Line]) -> tuple[list[Line], list[Line]]:
     """The paper, and the answer key that follows it."""
     numbered = False
+    styled = any(line.style == "question" for line in lines)  # then a question may say anything
     for place, line in enumerate(lines[:-1]):
+        if styled and line.style != "heading":
+            numbered = numbered or line.style == "question"
+            continue
         following = lines[place + 1].text
         heading = _KEY.fullmatch(line.text) or (_BARE_KEY.fullmatch(line.text) and _FIRST.match(following))
         if numbered and heading and not question.starts_with_mark(line.text.rstrip(":：")):
@@ -191,7 +195,11 @@ def _share_key(lines: list[Line], items: list[_Item]) -> list[str]:
     unplaced: list[str] = []
     current: _Item | None = None
     answered: dict[int, _Item] = {}  # by a summary, which a full solution may follow
-    for text in (line.text for line in lines):
+    styled = any(line.style == "question" for line in lines)
+    for text, style in lines:
+        if styled and current and style != "question":
+            current.key.append(text)
+            continue
         number = _NUMBER.match(text)
         if not number and current and text.startswith(f"{current.number + 1}."):  # "3.12" here is answer 12
             number = _TIGHT.match(text)

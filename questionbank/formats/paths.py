@@ -54,7 +54,7 @@ def write_tags(paths: Sequence[Path | str]) -> str:
     return orjson.dumps(paths).decode()
 
 
-_RISKY = re.compile(r"[;；\n>＞→»›|,，$\[\]]|::|\s/\s|、.*\0")
+_RISKY = re.compile(r"[;；\r\n<>＞→»›|,，$\[\]]|::|\s/\s|、.*\0")
 
 
 def _safe_in_plain(path: Path | str) -> bool:

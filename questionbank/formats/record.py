@@ -6,6 +6,8 @@ from typing import Any
 
 Path = tuple[str, ...]
 
+UNCONVERTED = "\\unconverted{"
+
 
 def attachment_name(content: bytes, extension: str) -> str:
     return f"{hashlib.sha256(content).hexdigest()[:32]}.{extension.lower().lstrip('.')}"
@@ -13,7 +15,7 @@ def attachment_name(content: bytes, extension: str) -> str:
 
 def mention(name: str) -> str:
     """An attachment's place in a text."""
-    return f"\\unconverted{{{name}}}" if name.endswith((".bin", ".xml")) else f"\\includegraphics{{{name}}}"
+    return f"{UNCONVERTED}{name}}}" if name.endswith((".bin", ".xml")) else f"\\includegraphics{{{name}}}"
 
 
 @dataclass(slots=True)

@@ -25,6 +25,7 @@ class Format:
     reads: tuple[str, ...] = ()
     writes: str = ""
     table: bool = False
+    numbered: bool = False  # its ids are only places on the page, which any other paper has too
     most_bytes: int = limits.DOCUMENT_BYTES
     # For formats that share an extension: the file's first few kilobytes hold one of these.
     marks: tuple[bytes, ...] = ()
@@ -36,18 +37,18 @@ class Format:
 
 
 FORMATS = [
-    Format("JSONL", "jsonl", (".jsonl", ".ndjson"), ".jsonl", table=True, most_bytes=limits.FILE_BYTES),
-    Format("JSON", "json_document", (".json",), table=True, most_bytes=limits.FILE_BYTES),
-    Format("CSV", "delimited", (".csv", ".tsv"), ".csv", table=True, most_bytes=limits.FILE_BYTES),
     Format("Excel 97", "xls", (".xls", ".xlsx"), table=True, marks=(b"\xd0\xcf\x11\xe0",)),
     Format("Excel", "xlsx", (".xlsx", ".xlsm", ".xls"), ".xlsx", table=True),
-    Format("Word", "word", (".docx",)),
+    Format("CSV", "delimited", (".csv", ".tsv"), ".csv", table=True, most_bytes=limits.FILE_BYTES),
+    Format("JSONL", "jsonl", (".jsonl", ".ndjson"), ".jsonl", table=True, most_bytes=limits.FILE_BYTES),
+    Format("JSON", "json_document", (".json",), table=True, most_bytes=limits.FILE_BYTES),
+    Format("Word", "word", (".docx",), numbered=True),
     Format("Word", "word_writer", writes=".docx"),
     Format("QTI 2.1", "qti", (".xml", ".zip"), marks=(b"assessmentItem", b"questestinterop", b"qti-assessment-item")),
     Format("Moodle XML", "moodle", (".xml",)),
     Format("Moodle XML", "moodle_writer", writes=".xml"),
     Format("GIFT", "gift", (".gift", ".txt")),
-    Format("LaTeX", "latex", (".tex",)),
+    Format("LaTeX", "latex", (".tex",), numbered=True),
 ]
 
 

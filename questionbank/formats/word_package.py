@@ -26,8 +26,19 @@ _STYLES = (
     f'<w:styles xmlns:w="{NAMESPACES["w"]}"><w:docDefaults><w:rPrDefault><w:rPr>'
     '<w:rFonts w:ascii="Times New Roman" w:hAnsi="Times New Roman" w:eastAsia="SimSun"/><w:sz w:val="22"/>'
     '</w:rPr></w:rPrDefault><w:pPrDefault><w:pPr><w:spacing w:after="80"/></w:pPr></w:pPrDefault></w:docDefaults>'
+    '<w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/></w:style>'
     '<w:style w:type="paragraph" w:styleId="Question"><w:name w:val="Question"/>'
-    '<w:pPr><w:spacing w:before="280"/></w:pPr></w:style></w:styles>'
+    '<w:pPr><w:spacing w:before="280"/></w:pPr></w:style>'
+    '<w:style w:type="paragraph" w:styleId="Heading1"><w:name w:val="heading 1"/>'
+    '<w:pPr><w:pageBreakBefore/><w:jc w:val="center"/></w:pPr><w:rPr><w:b/><w:sz w:val="32"/></w:rPr></w:style>'
+    + "".join(
+        f'<w:style w:type="paragraph" w:styleId="Options{across}"><w:name w:val="Options, {across} across"/><w:pPr>'
+        "<w:tabs>"
+        + "".join(f'<w:tab w:val="left" w:pos="{360 + 8800 * place // across}"/>' for place in range(across))
+        + '</w:tabs><w:ind w:left="360"/></w:pPr></w:style>'
+        for across in (1, 2, 4)
+    )
+    + "</w:styles>"
 )
 
 

@@ -1,20 +1,24 @@
-"""Writing a Word paper with real equations, in the layout that `word` reads back."""
+"""Writing a Word paper with real equations: the questions, then the answer key on a new page. `word` reads it back."""
 
 import io
 import re
+import shutil
+import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from html import escape
-from itertools import count, islice
+from itertools import count
 from string import ascii_uppercase
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from django.utils.translation import gettext as _
 from lxml import etree
 from PIL import Image
 
 from mlcore.markup.segments import Segment
+from questionbank.batches import batched
 from questionbank.formats import equations
+from questionbank.formats.paths import join_levels
 from questionbank.formats.portable import UNWRITABLE, to_portable
 from questionbank.formats.record import Record
 from questionbank.formats.word_package import PICTURE_TYPES, open_document, picture_id
@@ -29,6 +33,8 @@ _MARKS = {
     True: ("【答案】", "【解析】", "【知识点】", "【机器标注】"),
     False: ("Answer: ", "Solution: ", "Knowledge points: ", "Machine tags: "),
 }
+_KEY_HEADINGS = {True: "参考答案", False: "Answer key"}
+_UNSEEN = re.compile(r"\\[A-Za-z]+(?![A-Za-z])|[${}]")
 _LOOKS = {
     "strong": "<w:b/>",
     "em": "<w:i/>",
@@ -52,13 +58,25 @@ _FOR_PANDOC = (
 )
 
 
+class _Part(NamedTuple):
+    label: str
+    text: str
+    style: str  # of the paragraph that it starts, or "" if it follows a tab
+    in_key: bool = False
+
+
 def write(records: Iterable[Record], out: BinaryIO) -> None:
-    paper = _Paper()
-    numbered = enumerate(records, 1)
+    paper, heading = _Paper(), ""
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
-        with open_document(archive, paper.pictures) as body:
-            while batch := list(islice(numbered, BATCH)):
-                body.writelines(paper.questions(batch))
+        with open_document(archive, paper.pictures) as body, tempfile.TemporaryFile("w+", encoding="utf-8") as key:
+            for batch in batched(enumerate(records, 1), BATCH):
+                heading = heading or _KEY_HEADINGS[_in_chinese(batch[0][1])]
+                for in_key, xml in paper.paragraphs(batch):
+                    (key if in_key else body).write(xml)
+            if key.tell():
+                body.write(_paragraph("Heading1", _run(heading, frozenset())))
+                key.seek(0)
+                shutil.copyfileobj(key, body)
         for name, content in paper.pictures.items():
             archive.writestr(f"word/media/{name}", content, zipfile.ZIP_STORED)
 
@@ -69,23 +87,25 @@ class _Paper:
         self.drawings = count(1)
         self.equations: dict[str, str | None] = {}
 
-    def questions(self, batch: list[tuple[int, Record]]) -> Iterator[str]:
+    def paragraphs(self, batch: list[tuple[int, Record]]) -> Iterator[tuple[bool, str]]:
+        """Each with whether it belongs in the key."""
         parsed = [
-            (record, place, label, etree.fromstring(f"<div>{to_portable(text, _formula, _picture)}</div>"))
+            (record, part, etree.fromstring(f"<div>{to_portable(part.text, _formula, _picture)}</div>"))
             for number, record in batch
-            for place, (label, text) in enumerate(_parts(number, record))
+            for part in _parts(number, record)
         ]
         formulas = {formula.text for *_rest, root in parsed for formula in root.iter("math") if formula.text}
         simple = {latex for latex in formulas if _NUMBER.fullmatch(latex)}
         rest = sorted(formulas - simple)
         self.equations = dict(zip(rest, equations.to_word([_for_pandoc(latex) for latex in rest]), strict=True))
         self.equations |= {latex: f"<m:oMath><m:r><m:t>{latex}</m:t></m:r></m:oMath>" for latex in simple}
-        for record, place, label, root in parsed:
-            root.text = label + (root.text or "")
-            yield self._paragraphs(root, record, "" if place else '<w:pPr><w:pStyle w:val="Question"/></w:pPr>')
-
-    def _paragraphs(self, root: etree._Element, record: Record, properties: str = "") -> str:
-        return f"<w:p>{properties}{self._content(root, record, frozenset())}</w:p>"
+        lines: list[tuple[_Part, list[str]]] = []
+        for record, part, root in parsed:
+            root.text = part.label + (root.text or "")
+            if part.style:
+                lines.append((part, []))
+            lines[-1][1].append(self._content(root, record, frozenset()))
+        return ((part.in_key, _paragraph(part.style, "<w:r><w:tab/></w:r>".join(runs))) for part, runs in lines)
 
     def _content(self, element: etree._Element, record: Record, looks: frozenset[str]) -> str:
         parts = [_run(element.text, looks)]
@@ -118,7 +138,8 @@ class _Paper:
                     cell = waiting.pop()
                     columns, height = (max(1, int(cell.get(name, 1))) for name in ("colspan", "rowspan"))
                     spanning[column] = number + height - 1, columns
-                    merge, content = '<w:vMerge w:val="restart"/>' * (height > 1), self._paragraphs(cell, record)
+                    merge = '<w:vMerge w:val="restart"/>' * (height > 1)
+                    content = _paragraph("Normal", self._content(cell, record, frozenset()))
                 cells += f'<w:tc><w:tcPr><w:gridSpan w:val="{columns}"/>{merge}</w:tcPr>{content}</w:tc>'
                 column += columns
             rows.append(f"<w:tr>{cells}</w:tr>")
@@ -149,14 +170,33 @@ class _Paper:
         )
 
 
-def _parts(number: int, record: Record) -> list[tuple[str, str]]:
-    """The label and text of each paragraph."""
-    answer, solution, people, machine = _MARKS[bool(_CHINESE.search(record.stem))]
+def _in_chinese(record: Record) -> bool:
+    return bool(_CHINESE.search(record.stem))
+
+
+def _parts(number: int, record: Record) -> Iterator[_Part]:
+    yield _Part(f"{number}. ", record.stem, "Question")
+    widest = max(map(_width, record.options), default=0)
+    across = 4 if widest <= 14 else 2 if widest <= 34 else 1
+    for place, (letter, option) in enumerate(zip(ascii_uppercase, record.options, strict=False)):
+        yield _Part(f"{letter}. ", option, "" if place % across else f"Options{across}")
+    answer, solution, people, machine = _MARKS[_in_chinese(record)]
     marked = [(answer, record.answer), (solution, record.solution)]
     for mark, paths in ((people, record.tags), (machine, record.machine_tags)):
-        marked += [(mark + UNWRITABLE.sub("\ufffd", " > ".join(path)), " ") for path in paths]
-    options = [(f"{letter}. ", option) for letter, option in zip(ascii_uppercase, record.options, strict=False)]
-    return [(f"{number}. ", record.stem), *options, *(part for part in marked if part[1])]
+        marked += [(mark + UNWRITABLE.sub("\ufffd", join_levels(path)), " ") for path in paths]
+    for place, (label, text) in enumerate(part for part in marked if part[1]):
+        yield _Part(label, text, "Normal", True) if place else _Part(f"{number}. {label}", text, "Question", True)
+
+
+def _width(text: str) -> int:
+    """Roughly, in Latin letters."""
+    return (
+        100 if "\n" in text or "\\includegraphics" in text else len(_UNSEEN.sub("", text).encode("gb18030", "replace"))
+    )
+
+
+def _paragraph(style: str, runs: str) -> str:
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>{runs}</w:p>'
 
 
 def _formula(latex: str, _display: bool) -> str:

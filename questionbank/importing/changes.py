@@ -9,8 +9,9 @@ from django.db.models.functions import Cast
 from orjson import loads
 
 from questionbank.formats.cells import cell_text
-from questionbank.formats.record import Path, Record
+from questionbank.formats.record import UNCONVERTED, Path, Record
 from questionbank.models import Origin, Question, Revision, Status, Tag
+from questionbank.revisions import TextRow, text_row
 
 
 class Entry(NamedTuple):
@@ -57,8 +58,8 @@ class Existing:
 class Change(NamedTuple):
     question_id: int
     entry: Entry
-    text: bool
-    extra: dict[str, Any] | None
+    text: TextRow | None
+    extra: dict[str, tuple[Any, Any]]  # before and after
     tags: bool
     tags_withheld: bool
 
@@ -93,10 +94,16 @@ def differs(record: Record, text: Existing | Revision) -> bool:
 
 def change_for(entry: Entry, existing: Existing, point_ids: Mapping[Path, int]) -> Change:
     record = entry.record
-    text = differs(record, existing) and not existing.once_said(record)
+    text = None
+    if differs(record, existing) and not existing.once_said(record):
+        record.answer, record.solution = record.answer or existing.answer, record.solution or existing.solution
+        record.needs_formula |= UNCONVERTED in record.answer + record.solution
+        text = text_row(record)
     # A spreadsheet gives back the number 3 as the text "3", which is no change.
     extra = {
-        name: value for name, value in record.extra.items() if cell_text(value) != cell_text(existing.extra.get(name))
+        name: (existing.extra.get(name), value)
+        for name, value in record.extra.items()
+        if cell_text(value) != cell_text(existing.extra.get(name))
     }
     tags = False
     if entry.tags or record.complete:
@@ -108,7 +115,7 @@ def change_for(entry: Entry, existing: Existing, point_ids: Mapping[Path, int]) 
         existing.id,
         entry,
         text,
-        existing.extra | extra if extra else None,
+        extra,
         tags=tags and not existing.reviewed,
         tags_withheld=tags and existing.reviewed,
     )

@@ -19,6 +19,7 @@ Kind = ImportNote.Kind
 
 LISTED = 1000  # of each kind of note but rejections, and of new points; the rest are only counted
 SAMPLES = 5
+PAPER_SAMPLES = 40  # a paper has no columns to check, only how it was cut into questions
 
 
 @dataclass

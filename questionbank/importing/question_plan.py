@@ -13,13 +13,14 @@ from questionbank.batches import batched_by_size
 from questionbank.browsing import note_columns
 from questionbank.duplicates import Copies, NearCopies, asked, fingerprint, unrelated
 from questionbank.errors import Refused
-from questionbank.formats.cells import as_cells
+from questionbank.formats.cells import as_cells, cell_text
 from questionbank.formats.record import Path, Record
 from questionbank.formats.registry import reader_for
+from questionbank.images import store_images
 from questionbank.importing.changes import Entry, Existing, change_for, existing_questions
-from questionbank.importing.plan import SAMPLES, Kind, Plan, Progress, Step
+from questionbank.importing.plan import PAPER_SAMPLES, SAMPLES, Kind, Plan, Progress, Step
 from questionbank.lookup import BadTag, too_many_tags
-from questionbank.models import Import, Question
+from questionbank.models import Import, Question, Tag
 from questionbank.models.imports import place
 from questionbank.reading import Columns, printable, read_records
 from questionbank.spool import Spool
@@ -47,7 +48,7 @@ class QuestionPlan(Plan):
                 self._progress(None, _("Reading the file"))
         finally:
             self.report.columns = [asdict(column) for column in columns.found.values() if _printable(column.heading)]
-        self._numbered = not reader_for(path).table
+        self._numbered = reader_for(path).numbered
         if missing := self.batch.column_roles.keys() - columns.found.keys():
             raise Refused(_("The file has no column called “%(heading)s”.") % {"heading": min(missing)})
 
@@ -107,6 +108,9 @@ class QuestionPlan(Plan):
     def _entry(self, record: Record) -> Entry | None:
         tags: list[Path] = []
         machine_tags: list[Path] = []
+        if record.row == "":  # a whole sheet that is left out has no row to mend
+            self._note(Kind.WARNING, record, lambda: " ".join(record.problems))
+            return None
         if not record.problems:
             try:
                 tags = self._paths(record.tags)
@@ -138,9 +142,7 @@ class QuestionPlan(Plan):
             self._matched += 1
             self._update(entry, existing)
         elif (copy := self._copies.find(entry.fingerprint)) is not None:
-            self._note(
-                Kind.DUPLICATE, record, lambda: _("Not added, being the same as %(other)s.") % {"other": _name(copy)}
-            )
+            self._note(Kind.DUPLICATE, record, lambda: _duplicate(copy, tagged=bool(entry.tags)))
         elif not existing:
             self._add(entry)
         else:
@@ -178,7 +180,7 @@ class QuestionPlan(Plan):
         change = change_for(entry, existing, self.lookup.ids)
         if change.tags_withheld:
             entry.record.warnings.append(_("A teacher has decided this question's tags, so the file's are not used."))
-        if change.text or change.extra is not None or change.tags:
+        if change.text or change.extra or change.tags:
             self.report.updated += 1
             self._copies.add(entry.fingerprint, existing.id)
             self._current.changed.append(change)
@@ -195,9 +197,19 @@ class QuestionPlan(Plan):
         for path in paths:
             self._plan_point(path)
         note_columns(self._columns, record.extra)
-        if len(self.report.samples) < SAMPLES:
-            text = {name: getattr(record, name) for name in ("stem", "options", "answer", "solution", "extra")}
-            self.report.samples.append({**text, "id": entry.external_id, "tags": entry.tags})
+        if len(self.report.samples) < (PAPER_SAMPLES if self._numbered else SAMPLES):
+            if not self.batch.writer:  # a preview shows its pictures too
+                store_images(self.batch.bank, record.images)
+            text = {name: getattr(record, name) for name in ("stem", "options", "answer", "solution", "id")}
+            columns = [(name, cell_text(value)[:80]) for name, value in record.extra.items()][:6]
+            self.report.samples.append({**text, "columns": columns, "tags": entry.tags})
+
+
+def _duplicate(other: int | tuple[str, int], tagged: bool) -> str:
+    message = _("Not added, being the same as %(other)s.") % {"other": _name(other)}
+    if tagged and isinstance(other, int) and not Tag.objects.filter(question=other).exists():
+        message += " " + _("To give that question this row's tags, import the file with that source and id.")
+    return message
 
 
 def _name(question: int | tuple[str, int]) -> str:

@@ -22,11 +22,11 @@ from questionbank.formats.registry import candidates
 from questionbank.formats.tree_files import check_tree_file
 from questionbank.images import store_images
 from questionbank.importing import turns
-from questionbank.importing.changes import Change
 from questionbank.importing.plan import Plan, Progress, Report
 from questionbank.importing.question_plan import QuestionPlan
+from questionbank.importing.rewriting import Rewrite, rewrite
 from questionbank.importing.tree_plan import TreePlan
-from questionbank.importing.writing import add_points, add_questions, apply_changes, question_rows
+from questionbank.importing.writing import add_points, add_questions, question_rows, rewrite_for
 from questionbank.models import Bank, Import, ImportNote
 from questionbank.reading import printable
 from questionbank.spool import Spool
@@ -102,7 +102,7 @@ def run_import(batch: Import, *, path: Path | None = None, progress: Progress = 
     batch.refresh_from_db()
     if batch.state in (Import.State.DONE, Import.State.UNDONE):
         return Report(**batch.report)
-    with _planned(batch, path, progress) as plan, Spool[list[Change]]() as changes:
+    with _planned(batch, path, progress) as plan, Spool[list[Rewrite]]() as changes:
         _wait_for_turn(batch, progress)
         try:
             _write_hidden(plan, changes)
@@ -155,7 +155,7 @@ def _wait_for_turn(batch: Import, progress: Progress) -> None:
         time.sleep(0.5)
 
 
-def _write_hidden(plan: Plan, changes: Spool[list[Change]]) -> None:
+def _write_hidden(plan: Plan, changes: Spool[list[Rewrite]]) -> None:
     batch = plan.batch
     for step in plan.steps():
         for entry in (*step.added, *(change.entry for change in step.changed)):
@@ -167,10 +167,10 @@ def _write_hidden(plan: Plan, changes: Spool[list[Change]]) -> None:
             add_questions(batch, step.added, rows, plan.lookup.ids)
             ImportNote.objects.bulk_create(step.notes)
         if step.changed:
-            changes.append(step.changed)
+            changes.append([rewrite_for(change, plan.lookup.ids) for change in step.changed])
 
 
-def _publish(plan: Plan, changes: Spool[list[Change]], progress: Progress) -> None:
+def _publish(plan: Plan, changes: Spool[list[Rewrite]], progress: Progress) -> None:
     batch, bank = plan.batch, plan.batch.bank
     with turns.while_writing(batch):
         progress(1, _("Finishing"))
@@ -180,7 +180,6 @@ def _publish(plan: Plan, changes: Spool[list[Change]], progress: Progress) -> No
         batch.save(update_fields=["state", "report"])
         if plan.report.points or plan.report.details_before:
             mark_changed(bank)
-        for some in changes:
-            apply_changes(batch, some, plan.lookup.ids)
+        rewrite(batch, changes)
         if plan.report.added:
             signals.questions_added.send(Bank, bank=bank, questions=batch.questions.all())

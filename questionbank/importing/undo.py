@@ -10,9 +10,8 @@ from questionbank import signals
 from questionbank.batches import batched
 from questionbank.errors import Refused
 from questionbank.importing import turns
-from questionbank.models import Bank, Import, ImportChange, Point, Question, Rejection, Status, Tag
-from questionbank.revisions import replace_texts
-from questionbank.tags import TagState, restore_tags
+from questionbank.importing.rewriting import take_back
+from questionbank.models import Bank, Import, ImportChange, Point, Question, Rejection, Tag
 from questionbank.tree import current_tree, mark_changed
 
 
@@ -33,7 +32,7 @@ def undo_import(batch: Import) -> Undone:
             return Undone(**batch.report["undone"])
         if batch.state != Import.State.DONE:
             raise Refused(_("Only a finished import can be undone."))
-        restored = sum(_restore(batch, ids) for ids in batched(list(batch.changes.values_list("id", flat=True)), 500))
+        restored = take_back(batch)
         changed_since = Exists(ImportChange.objects.filter(question=OuterRef("pk")))
         in_use = Q(reviewed=True) | Q(earlier__by_hand=True) | changed_since | turns.cited(Question)
         kept = batch.questions.filter(in_use).update(added_by=None)
@@ -51,36 +50,6 @@ def undo_import(batch: Import) -> Undone:
         mark_changed(bank)
     turns.discard(batch)
     return undone
-
-
-def _restore(batch: Import, change_ids: list[int]) -> int:
-    changes = list(batch.changes.filter(id__in=change_ids))
-    questions = Question.objects.select_for_update().in_bulk([change.question_id for change in changes])
-    later = ImportChange.objects.filter(question__in=list(questions), batch__gt=batch.pk)
-    overtaken = set(later.values_list("question_id", flat=True))
-    edited, retagged, restored = [], [], 0
-    for change in changes:
-        question = questions[change.question_id]
-        question.bank = batch.bank
-        if question.pk in overtaken:
-            continue
-        restored += 1
-        if not question.earlier.filter(number__gte=change.revision_after, by_hand=True).exists():
-            if change.revision_before != change.revision_after:
-                replace_texts([(question, question.text_at(change.revision_before))], author=None, by_hand=False)
-                edited.append(question.pk)
-            Question.objects.filter(pk=question.pk).update(extra=change.extra_before)
-        if change.tags_before is not None and not question.reviewed:
-            tags = [(point_id, origin, None) for point_id, origin in change.tags_before]
-            restore_tags(question=question, state=TagState(tags, [], change.status_before == Status.COMPLETE, False))
-            retagged.append(question.pk)
-    if edited:
-        signals.questions_edited.send(Bank, bank=batch.bank, questions=Question.objects.filter(id__in=edited))
-    if retagged:
-        signals.tags_changed.send(
-            Bank, bank=batch.bank, questions=Question.objects.filter(id__in=retagged), author=None
-        )
-    return restored
 
 
 def _keep_points_in_use(batch: Import) -> None:

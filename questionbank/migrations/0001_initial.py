@@ -282,8 +282,8 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("revision_before", models.PositiveIntegerField()),
-                ("revision_after", models.PositiveIntegerField()),
-                ("extra_before", models.JSONField()),
+                ("text_changed", models.BooleanField()),
+                ("extra", models.JSONField()),
                 ("tags_before", models.JSONField(null=True)),
                 ("status_before", models.CharField(max_length=10)),
                 (

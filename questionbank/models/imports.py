@@ -89,8 +89,9 @@ class ImportChange(models.Model):
     batch = models.ForeignKey(Import, models.CASCADE, related_name="changes")
     question = models.ForeignKey("Question", models.CASCADE, related_name="+")
     revision_before = models.PositiveIntegerField()
-    revision_after = models.PositiveIntegerField()
-    extra_before = models.JSONField()
+    text_changed = models.BooleanField()
+    # {column: [its value before, its value after]}
+    extra = models.JSONField()
     # [[point id, origin], ...], or null where the import left the tags alone.
     tags_before = models.JSONField(null=True)
     status_before = models.CharField(max_length=10)

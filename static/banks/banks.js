@@ -8,7 +8,7 @@ document.addEventListener("htmx:configRequest", ({ detail }) => {
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || event.isComposing || !event.target.matches("[data-find]")) return;
   const picker = event.target.closest(".picker");
-  if (picker.closest(".filters")) return;
+  if (picker.closest(".filters")) return; // where Enter sends the form
   event.preventDefault();
   const first = picker.querySelector(".found a, .found :checked");
   first?.focus();
@@ -18,6 +18,7 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   const { target } = event;
   if (target.matches(".twisty")) target.ariaExpanded = String(target.ariaExpanded !== "true");
+  if (target.matches(".filters .found [type=radio]") && event.detail) target.form.requestSubmit();
   if (target.matches("[data-add-option]")) {
     const list = target.previousElementSibling;
     const field = list.appendChild(list.lastElementChild.cloneNode(true)).querySelector("textarea");
@@ -38,8 +39,11 @@ document.addEventListener("change", ({ target }) => {
   } else if (target.name === "question") {
     for (const box of wholes) box.checked = false;
   } else if (target.dataset.mostBytes) {
-    target.setCustomValidity(target.files[0]?.size > Number(target.dataset.mostBytes) ? target.dataset.tooLarge : "");
+    const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
+    target.setCustomValidity(size > Number(target.dataset.mostBytes) ? target.dataset.tooLarge : "");
     target.reportValidity();
+  } else if (target.matches(".filters :is(select, [type=checkbox])")) {
+    target.form.requestSubmit();
   }
 });
 
@@ -54,6 +58,13 @@ addEventListener("pageshow", () => {
 document.querySelector("[data-drop-empty]")?.addEventListener("formdata", ({ formData }) => {
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
 });
+
+// The download starts once: without its query, the page no longer waits for that file.
+const ready = document.querySelector("[data-fetch-now]");
+if (ready) {
+  history.replaceState(null, "", location.pathname);
+  ready.click();
+}
 
 const chosen = document.querySelector(".point[aria-current]");
 const outline = document.querySelector(".outline > .branch");

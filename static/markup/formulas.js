@@ -28,17 +28,21 @@
     return holder.firstChild;
   }
 
-  /** Render the formulas under `root` that are not yet rendered. One that KaTeX refuses stays as marked source. */
-  function render(root = document) {
-    for (const formula of root.querySelectorAll(".formula:not(.rendered, .broken)")) {
-      try {
-        formula.replaceChildren(build(formula, formula.dataset.tex.replace(MARK, ""), "htmlAndMathml"));
-        formula.classList.add("rendered");
-      } catch (error) {
-        formula.classList.add("broken");
-        formula.title = error.rawMessage ?? error.message;
-      }
+  /** One that KaTeX refuses stays as marked source. */
+  function renderOne(formula) {
+    if (formula.matches(".rendered, .broken")) return;
+    try {
+      formula.replaceChildren(build(formula, formula.dataset.tex.replace(MARK, ""), "htmlAndMathml"));
+      formula.classList.add("rendered");
+    } catch (error) {
+      formula.classList.add("broken");
+      formula.title = error.rawMessage ?? error.message;
     }
+  }
+
+  /** Render the formulas under `root` that are not yet rendered. */
+  function render(root = document) {
+    root.querySelectorAll(".formula").forEach(renderOne);
   }
 
   /** Each character and rule of a rendered formula, in document order. */
@@ -94,6 +98,13 @@
   }
 
   window.Markup = { render, symbols };
-  document.addEventListener("DOMContentLoaded", () => render());
+  // On a long page, what comes first is drawn first, and the parts marked `data-later` follow a frame at a time.
+  document.addEventListener("DOMContentLoaded", async () => {
+    for (const formula of document.querySelectorAll(".formula:not([data-later] *)")) renderOne(formula);
+    for (const part of document.querySelectorAll("[data-later]")) {
+      await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+      render(part);
+    }
+  });
   document.addEventListener("htmx:afterSwap", () => render());
 })();

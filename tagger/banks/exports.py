@@ -10,6 +10,7 @@ from questionbank.browsing import Selection
 from questionbank.formats import tree_files
 from questionbank.formats.registry import writable_formats
 from questionbank.models import Bank
+from questionbank.tree import tree_of
 from tagger.accounts.access import BankRequest, bank_view
 from tagger.accounts.models import Role
 from tagger.banks import actions
@@ -30,12 +31,14 @@ def export_list(request: BankRequest, bank: Bank) -> HttpResponse:
             extension = request.POST.get("format", "")
             if "tree" in request.POST:
                 return to_download(actions.export_tree(bank=bank, user=request.user, extension=extension))
+            selection = Selection(point=number(request.POST.get("point")) or None)
             return to_download(
-                actions.export_questions(bank=bank, user=request.user, selection=Selection(), extension=extension)
+                actions.export_questions(bank=bank, user=request.user, selection=selection, extension=extension)
             )
     context = {
         "jobs": bank.jobs.filter(kind="export").select_related("user").order_by("-pk")[:EXPORTS_KEPT],
         "awaited": number(request.GET.get("job")),
+        "point": tree_of(bank).get(number(request.GET.get("point"))),
         "formats": writable_formats(),
         "tree_formats": tree_files.WRITES,
     }

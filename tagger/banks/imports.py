@@ -1,6 +1,7 @@
 """Upload a file, see what it would do, confirm it, and undo it."""
 
 from django import forms
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,11 +17,8 @@ from tagger.accounts.access import BankRequest, bank_view
 from tagger.accounts.models import Role
 from tagger.banks import actions
 from tagger.banks.answers import cleaned, showing_refusals
-
-
-class UploadForm(forms.Form):
-    file = forms.FileField(label=_("File"))
-    of_tree = forms.BooleanField(required=False)
+from tagger.banks.jobs import IMPORT_KINDS
+from tagger.jobs.models import Job
 
 
 class ConfirmForm(forms.Form):
@@ -42,18 +40,32 @@ class ConfirmForm(forms.Form):
 @bank_view(Role.ADMIN)
 def import_list(request: BankRequest, bank: Bank) -> HttpResponse:
     if request.method == "POST":
-        with showing_refusals(request):
-            posted = cleaned(UploadForm(request.POST, request.FILES))
-            batch = actions.upload(bank=bank, user=request.user, file=posted["file"], of_tree=posted["of_tree"])
-            return redirect("banks:import", bank.pk, batch.pk)
-        return redirect("banks:imports", bank.pk)
+        return _upload(request)
+    working = bank.jobs.filter(kind__in=IMPORT_KINDS, state__in=Job.ACTIVE).order_by("pk")
     context = {
+        "busy": {job.arguments["import_id"] for job in working},
+        "job": next(iter(working), None),
         "page": Paginator(bank.imports.select_related("author"), 20).get_page(request.GET.get("page")),
         "question_files": ",".join(readable_extensions()),
         "tree_files": ",".join(tree_files.READS),
         "most_bytes": limits.FILE_BYTES,
     }
     return render(request, "banks/imports.html", context)
+
+
+def _upload(request: BankRequest) -> HttpResponse:
+    """One file leads to its preview, and several to the list of them."""
+    files, batches = request.FILES.getlist("file"), []
+    if not files:
+        messages.error(request, _("Choose a file first."))
+    for file in files:
+        with showing_refusals(request):
+            batches.append(
+                actions.upload(bank=request.bank, user=request.user, file=file, of_tree="of_tree" in request.POST)
+            )
+    if len(files) == len(batches) == 1:
+        return redirect("banks:import", request.bank.pk, batches[0].pk)
+    return redirect("banks:imports", request.bank.pk)
 
 
 @bank_view(Role.ADMIN)
@@ -82,15 +94,17 @@ def import_page(request: BankRequest, bank: Bank, import_id: int) -> HttpRespons
 @bank_view(Role.ADMIN)
 def confirm(request: BankRequest, bank: Bank, import_id: int) -> HttpResponse:
     with showing_refusals(request):
-        form = ConfirmForm(request, get_object_or_404(bank.imports, pk=import_id))
+        posted = cleaned(form := ConfirmForm(request, get_object_or_404(bank.imports, pk=import_id)))
         actions.confirm(
             bank=bank,
             user=request.user,
             import_id=import_id,
-            source=cleaned(form)["source"],
+            source=posted["source"] if "source" in request.POST else None,
             corrections=form.roles(),
             check="check" in request.POST,
         )
+    if "listed" in request.POST:
+        return redirect("banks:imports", bank.pk)
     return redirect("banks:import", bank.pk, import_id)
 
 

@@ -94,7 +94,7 @@ def tree_page(request: BankRequest, bank: Bank) -> HttpResponse:
             "impact": tree_editing.impact(bank, node),
             "form": PointForm(initial=details, label_suffix=""),
         }
-    elif request.is_admin:
+    if request.is_admin:
         waiting = bank.proposals.filter(state=Proposal.State.OPEN).select_related("author")[:20]
         context["proposals"] = [(proposal, tree.get(proposal.parent_id or 0)) for proposal in waiting]
         context["others"] = [] if len(tree) else banks_of(request.user, Role.ADMIN).exclude(pk=bank.pk)

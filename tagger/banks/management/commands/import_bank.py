@@ -67,7 +67,7 @@ class Command(BaseCommand):
                 target.imports.filter(pk=batch.pk, state__in=Import.UNFINISHED).delete()
             if made and not target.imports.exists():
                 target.delete()
-        if batch.report["rejected"] == batch.report["rows"]:
+        if not any(batch.report[name] for name in ("added", "points", "updated", "unchanged", "duplicate")):
             raise CommandError("Every row was rejected.")
 
     def describe(self, batch: Import, dry_run: bool) -> None:
