@@ -25,7 +25,7 @@ class Ranker:
     outer: np.ndarray  # (units,)
 
     def __call__(self, signals: np.ndarray) -> np.ndarray:
-        hidden = (signals - self.centre).reshape(-1, COUNT) @ self.inner + self.inner_bias
+        hidden = (signals - self.centre).reshape(-1, len(self.centre)) @ self.inner + self.inner_bias
         return prior(signals) + ((hidden * expit(hidden)) @ self.outer).reshape(signals.shape[:-1])
 
     @classmethod

@@ -24,6 +24,7 @@ from mlcore.tree import Tree
 
 CHUNK = 256  # questions that are read at a time
 MOST_HELD_OUT = 3000
+FEWEST_STEPS = 100  # without a gain, before stopping: a small bank's epoch is too short to tell
 FINISHING = 0.2  # passes over all the questions, for each pass over those that were not held out
 
 
@@ -76,11 +77,12 @@ class NetworkModel(Model):
         network.start_at(tags.sum(0) / len(examples))
         inputs = model.training_inputs(questions, progress)
         trainer = training.Trainer(network, settings, seed)
+        patience = max(settings.patience, FEWEST_STEPS * settings.batch // len(examples))
         curve = training.fit(
             trainer,
             (inputs[held:], tags[held:]),
             (inputs[:held], tags[:held]),
-            settings.patience,
+            patience,
             between(progress, 0.0, 0.9),
         )
 

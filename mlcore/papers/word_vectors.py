@@ -18,10 +18,14 @@ def read(path: str) -> dict[str, np.ndarray]:
     try:
         with Path(path).open("rb") as file:
             counted = len(file.readline(100).split()) == 2  # only word2vec's first line holds two fields
-            file.seek(0)
-            found = KeyedVectors.load_word2vec_format(
-                file, binary=path.endswith(".bin"), no_header=not counted, limit=MOST, unicode_errors="replace"
-            )
+        # gensim would fetch a URL, which an absolute path cannot be taken for.
+        found = KeyedVectors.load_word2vec_format(
+            str(Path(path).absolute()),
+            binary=path.endswith(".bin"),
+            no_header=not counted,
+            limit=MOST,
+            unicode_errors="replace",
+        )
     except (OSError, ValueError, EOFError, TypeError) as error:
         # The parser's own message quotes the file, which whoever typed its path may have no right to read.
         raise ModelError(
