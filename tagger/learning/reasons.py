@@ -18,7 +18,7 @@ def too_few_message(missing: int) -> str:
 def reason_of(error: ModelError) -> str:
     if isinstance(error, TooFewExamples):
         return too_few_message(error.missing)
-    return gettext(error.message) % error.values
+    return gettext(error.message) % error.values if error.values else gettext(error.message)
 
 
 @contextmanager
