@@ -49,7 +49,7 @@ def main(banks: Path) -> bool:
         }
         report.heading(f"{name}: mean on the test questions after {', '.join(map(str, DECISIONS))} decisions")
         for figure in ("P@1", "R@5"):
-            means = {order: fmean(step[figure] for step in curve) for order, curve in curves.items()}
+            means = {order: 100 * fmean(step[figure] for step in curve) for order, curve in curves.items()}
             for order, mean in means.items():
                 report.figure(f"{figure}, {order}", mean)
             gains.append(means["teach the model most"] - means["random (3 runs)"])

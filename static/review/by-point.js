@@ -1,5 +1,11 @@
 // A page of questions suggested for one point.
-import { byId, keepLease, listen, onScreen, rows, send } from "./desk.js";
+import { byId, keepLease, listen, rows, shade } from "./desk.js";
+
+function send(action) {
+  const form = byId("decision");
+  // A failure is announced by site.js, and leaves the form as it is.
+  htmx.ajax("POST", form.getAttribute("action"), { source: form, values: { action } }).then(shade, () => {});
+}
 
 listen(
   {
@@ -8,5 +14,5 @@ listen(
   },
   { u: "undo" },
 );
-onScreen();
+shade();
 keepLease();

@@ -1,4 +1,4 @@
-// What both ways of reviewing share: keys, ticks, heat, sending the form, and the lease.
+// What both ways of reviewing share: keys, ticks, heat and the lease.
 import { csrfToken } from "../site/site.js";
 
 const RENEW_MS = 30_000;
@@ -10,13 +10,6 @@ const sending = () => byId("decision").classList.contains("htmx-request");
 
 /** Chromium and Firefox set `isComposing`. Safari ends the composition first, and marks its last key only by code. */
 export const composing = (event) => event.isComposing || event.keyCode === 229;
-
-export function send(action, values = {}) {
-  const form = byId("decision");
-  if (sending()) return;
-  // A failure is announced by site.js, and leaves the form as it is.
-  htmx.ajax("POST", form.getAttribute("action"), { source: form, values: { action, ...values } }).catch(() => {});
-}
 
 /** Shade the evidence for a row, in its own question if it holds one. */
 export function pointAt(row) {
@@ -71,7 +64,7 @@ export function listen(commands, keys) {
   document.addEventListener("submit", (event) => {
     if (event.target !== byId("decision")) return;
     event.preventDefault();
-    commands.save();
+    if (!sending()) commands.save();
   });
 
   for (const name of ["pointermove", "focusin", "click"]) {
@@ -79,33 +72,28 @@ export function listen(commands, keys) {
   }
 }
 
-/** Call `shown` for the first screen and for each that replaces it. */
-export function onScreen(shown = () => {}) {
-  let last;
-  const check = () => {
-    const screen = byId("screen");
-    if (screen === last) return;
-    last = screen;
-    shown(screen);
-    Markup.clear();
-    // The question is drawn first, and its heat a frame later.
-    requestAnimationFrame(() => setTimeout(() => currentRow() || pointAt(rows()[0])));
-  };
-  document.addEventListener("htmx:afterSwap", check);
-  check();
+/** Shade the evidence on a screen that has just appeared. */
+export function shade() {
+  const row = currentRow() ?? rows()[0];
+  row?.classList.remove("current");
+  Markup.clear();
+  pointAt(row);
 }
 
-function leaseData() {
-  const { lane = "" } = byId("lease").dataset;
-  return new URLSearchParams({ csrfmiddlewaretoken: csrfToken(), token: byId("screen").dataset.token, lane });
-}
-
-/** Keep the questions on screen leased until the tab closes. `counted` hears how many are waiting. */
-export function keepLease(counted = () => {}) {
+/** Keep the questions on screen, and those of `others()`, leased until the tab closes. `counted` hears how many wait. */
+export function keepLease(counted = () => {}, others = () => []) {
+  const body = () =>
+    new URLSearchParams([
+      ["csrfmiddlewaretoken", csrfToken()],
+      ["lane", byId("lease").dataset.lane ?? ""],
+      ...[byId("screen").dataset.token, ...others()].map((lease) => ["lease", lease]),
+    ]);
   setInterval(async () => {
-    const request = { method: "POST", body: leaseData(), redirect: "error" };
+    const request = { method: "POST", body: body(), redirect: "error" };
     const response = await fetch(byId("lease").dataset.keep + location.search, request).catch(() => null);
     if (response?.ok) counted((await response.json()).left);
   }, RENEW_MS);
-  addEventListener("pagehide", () => navigator.sendBeacon(byId("lease").dataset.end, leaseData()));
+  addEventListener("pagehide", () => navigator.sendBeacon(byId("lease").dataset.end, body()));
+  // A page that comes back from the browser's history has let go of its questions.
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 }

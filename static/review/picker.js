@@ -104,11 +104,12 @@ function onInput({ target }) {
 /** `add(id, label)` and `propose(name, parent)` are called with what the teacher picks. */
 export function connectPicker(given) {
   actions = given;
-  const input = byId("search");
-  input.addEventListener("keydown", onKey);
-  input.addEventListener("input", onInput);
-  input.addEventListener("blur", () => input.isConnected && close());
+  const on = (name, selector, handler) =>
+    document.addEventListener(name, (event) => event.target.closest?.(selector) && handler(event), true);
+  on("keydown", "#search", onKey);
+  on("input", "#search", onInput);
+  on("blur", "#search", close);
   // The box keeps the focus, so that the list is still there when the click lands.
-  byId("options").addEventListener("mousedown", (event) => event.preventDefault());
-  byId("options").addEventListener("click", ({ target }) => choose(target.closest("li"), target.matches(".opens")));
+  on("mousedown", "#options", (event) => event.preventDefault());
+  on("click", "#options", ({ target }) => choose(target.closest("li"), target.matches(".opens")));
 }

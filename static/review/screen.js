@@ -1,6 +1,7 @@
 // One question at a time.
-import { byId, currentRow, keepLease, listen, onScreen, pointAt, rows, send } from "./desk.js";
+import { byId, currentRow, keepLease, listen, pointAt, rows, shade } from "./desk.js";
 import { browse, connectPicker } from "./picker.js";
+import { send, spareLeases, start } from "./turns.js";
 
 const has = (command) => document.querySelector(`#screen [data-command=${command}]`);
 const solution = () => document.querySelector("#question .solution");
@@ -74,7 +75,7 @@ listen(
     browse: () => has("browse") && browse(""),
     chapter: () => has("chapter") && browse(has("chapter").dataset.under),
     similar: toggleSimilar,
-    solution: () => solution()?.toggleAttribute("open"),
+    solution: () => solution()?.querySelector("summary").click(),
   },
   {
     ...{ s: "skip", u: "undo", f: "flag", b: "browse", c: "chapter", m: "similar", a: "solution" },
@@ -82,15 +83,22 @@ listen(
   },
 );
 
-onScreen((screen) => {
-  if (byId("status")) byId("status").textContent = screen.dataset.status;
-  if (screen.dataset.status) byId("comment").value = "";
-  showLeft(Number(byId("left")?.dataset.count) + Number(screen.dataset.step));
-  const details = solution();
-  if (details) {
-    details.open = localStorage.solution !== "hidden";
-    details.ontoggle = () => (localStorage.solution = details.open ? "shown" : "hidden");
-  }
-  if (byId("picker")) connectPicker({ add, propose });
+start({
+  shown() {
+    if (byId("status")) byId("status").textContent = "";
+    const details = solution();
+    if (details) {
+      details.open = localStorage.solution !== "hidden";
+      details.firstElementChild.onclick = () => (localStorage.solution = details.open ? "hidden" : "shown");
+    }
+    shade();
+  },
+  answered({ status, step }) {
+    if (!status) return;
+    byId("status").textContent = status;
+    byId("comment").value = "";
+    showLeft(Number(byId("left").dataset.count) + Number(step));
+  },
 });
-keepLease(showLeft);
+connectPicker({ add, propose });
+keepLease(showLeft, spareLeases);

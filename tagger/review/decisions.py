@@ -105,8 +105,7 @@ def settle_point(
     for decision in made:
         decision.question.refresh_from_db(fields=["tags_version"])
         finish(decision)
-    for token in {ticket.token for ticket in tickets}:
-        queue.release(user, token)
+    queue.release(user, *{ticket.token for ticket in tickets})
     note_change(bank)
     return len(made) + repeats, len(by_question) - len(made) - repeats
 

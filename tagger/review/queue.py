@@ -106,9 +106,9 @@ def hold(entries: QuerySet[Entry], user: User, lease: UUID, *, count: int, own: 
     return taken
 
 
-def renew(user: User, lease: UUID) -> None:
-    Entry.objects.filter(holder=user.pk, lease=lease).update(held_until=timezone.now() + LEASE)
+def renew(user: User, *leases: UUID) -> None:
+    Entry.objects.filter(holder=user.pk, lease__in=leases).update(held_until=timezone.now() + LEASE)
 
 
-def release(user: User, lease: UUID) -> None:
-    Entry.objects.filter(holder=user.pk, lease=lease).update(holder=None, lease=None, held_until=None)
+def release(user: User, *leases: UUID) -> None:
+    Entry.objects.filter(holder=user.pk, lease__in=leases).update(holder=None, lease=None, held_until=None)

@@ -99,7 +99,8 @@ class Teacher:
 
     def send(self, screen, action, *names, **fields):
         fields |= {name: screen.values(name) for name in ("ticket", "token")}
-        fields |= {"action": action, "point": [self.office.points.get(name, name) for name in names]}
+        fields |= {"action": action, "lease": fields["token"]}
+        fields |= {"point": [self.office.points.get(name, name) for name in names]}
         return self.client.post(screen.url, fields, headers={"HX-Request": "true"})
 
     def do(self, screen, action, *names, **fields):
@@ -110,4 +111,4 @@ class Teacher:
         return self.do(screen, "save", *(names or screen.ticked))
 
     def leave(self, screen):
-        self.client.post(self.office.url("end_lease"), {"token": screen.values("token")})
+        self.client.post(self.office.url("end_lease"), {"lease": screen.values("token")})

@@ -17,7 +17,9 @@ HEAT = """() => [1, 2, 3, 4, 5].flatMap((level) => [...CSS.highlights.get(`heat-
 @pytest.fixture
 def desk(live_server, office, member, open_page):
     def open_desk(name="screen", *arguments, client=None, **options):
-        return open_page(f"{live_server}{office.url(name, *arguments)}?order=imported", client or member(), **options)
+        page = open_page(f"{live_server}{office.url(name, *arguments)}?order=imported", client or member(), **options)
+        page.wait_for_function("() => !document.querySelector('.htmx-request')")  # the next question is ready
+        return page
 
     return open_desk
 
@@ -156,6 +158,32 @@ def test_a_failed_save_is_announced_keeps_the_ticks_and_can_be_tried_again(offic
     saved(page)
     expect(page.locator("#trouble p:visible")).to_have_count(0)
     assert len(Decision.objects.get().chosen) == 2
+
+
+def test_the_next_question_shows_at_once_and_waits_behind_a_save_that_fails(office, desk):
+    page, held = desk(), []
+    page.route("**/review/?*", lambda route: held.append(route), times=1)
+    press(page, "Enter")
+    shows(page, office.waiting[1])
+    expect(page.locator("#status")).to_be_empty()
+    press(page, "2", "Enter")
+    held[0].abort()
+    shows(page, office.waiting[0])
+    assert not Decision.objects.exists()
+    press(page, "Enter")
+    saved(page)
+    shows(page, office.waiting[1])
+    expect(ticked(page)).to_have_count(2)
+
+
+def test_tags_are_changed_from_the_history_page(office, desk):
+    page = desk("history", office.tagged[0].pk)
+    page.get_by_role("link", name="Change the tags").click()
+    page.wait_for_load_state()
+    press(page, "1", "/", *"circ", "Enter")
+    expect(ticked(page)).to_have_text(["Circles"])
+    press(page, "Enter")
+    expect(page.locator(".tag .name")).to_have_text(["Circles"])
 
 
 def test_a_stale_save_comes_back_with_its_ticks(office, desk, teacher):

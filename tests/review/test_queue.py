@@ -30,7 +30,7 @@ def test_a_lease_lapses_unless_the_page_renews_it(office, teacher):
     ann = teacher()
     kept, lapsed = ann.open(), teacher().open()
     age_leases(100)
-    answer = ann.client.post(office.url("keep_lease"), {"token": kept.values("token"), "lane": "review"})
+    answer = ann.client.post(office.url("keep_lease"), {"lease": kept.values("token"), "lane": "review"})
     assert answer.json() == {"left": 6}
     age_leases(100)
     assert teacher().open().question == lapsed.question

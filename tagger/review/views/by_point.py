@@ -21,7 +21,7 @@ from tagger.learning.models import Prediction
 from tagger.review import decisions, queue, screens, undoing
 from tagger.review.models import Candidate, Entry, Reason
 from tagger.review.queue import lane_counts
-from tagger.review.views.inputs import number, posted_ticket, posted_token
+from tagger.review.views.inputs import number, posted_ticket, token_from
 
 PAGE = 10  # one for each digit key
 
@@ -76,7 +76,7 @@ def _act(request: BankRequest, node: Node) -> HttpResponse:
     bank, user = request.bank, request.user
     url = reverse("review:point", args=[bank.pk, node.id])
     if request.POST.get("action") == "undo":
-        count = undoing.undo_page(bank=bank, user=user, page=posted_token(request, "saved"), token=uuid4())
+        count = undoing.undo_page(bank=bank, user=user, page=token_from(request.POST.get("saved")), token=uuid4())
         messages.success(request, _("Questions taken back: %(count)d.") % {"count": count})
         return redirect(url)
     tickets = [posted_ticket(request, text) for text in request.POST.getlist("ticket")]

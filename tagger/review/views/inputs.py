@@ -21,8 +21,13 @@ def posted_ticket(request: BankRequest, text: str) -> Ticket:
         raise BadRequest("The ticket was not issued to this user.") from None
 
 
-def posted_token(request: BankRequest, name: str = "token") -> UUID:
+def token_from(text: str | None) -> UUID:
     try:
-        return forms.UUIDField().clean(request.POST.get(name))
+        return forms.UUIDField().clean(text)
     except forms.ValidationError:
-        raise BadRequest(f"{name} is not a token.") from None
+        raise BadRequest("That is not a token.") from None
+
+
+def posted_leases(request: BankRequest) -> list[UUID]:
+    """Of the page's screen, and of the one that it has ready."""
+    return [token_from(text) for text in request.POST.getlist("lease")]

@@ -22,7 +22,7 @@ from tagger.review import decisions, screens, undoing
 from tagger.review.models import Entry, Reason
 from tagger.review.queue import Lane, Order, Queue, hold, lane_counts, release, renew
 from tagger.review.tickets import Ticket
-from tagger.review.views.inputs import number, posted_ticket, posted_token
+from tagger.review.views.inputs import number, posted_leases, posted_ticket, token_from
 
 MOST_CHAPTERS = 300
 
@@ -63,6 +63,7 @@ def _act(request: BankRequest, queue: Queue | None) -> HttpResponse:
         return _undo(request, queue)
     if queue and action == "unskip":
         queue.skips().delete()
+    if queue and action in ("unskip", "spare"):
         return _show(request, queue, *_take(queue))
     ticket = posted_ticket(request, request.POST.get("ticket", ""))
     ticks = [point for text in request.POST.getlist("point") if (point := number(text))]
@@ -100,15 +101,13 @@ def _decide(request: BankRequest, action: str, ticket: Ticket, ticks: list[int])
 
 
 def _undo(request: BankRequest, queue: Queue) -> HttpResponse:
-    token = posted_token(request)
+    token = token_from(request.POST.get("token"))
     try:
         question_id, ticks = undoing.undo_last(bank=request.bank, user=request.user, token=token)
     except Refused as error:
         # Only the notice is swapped, so the ticks on the screen stay.
-        response = render(request, "review/_warning.html", {"warning": error})
-        response["HX-Retarget"] = "#warning"
-        return response
-    release(request.user, token)
+        return render(request, "review/_warning.html", {"warning": error})
+    release(request.user, *posted_leases(request))
     return _reopen(request, queue, question_id, ticks, blind=True, status=_("Undone."), step=ticks is not None)
 
 
@@ -128,7 +127,7 @@ def _reopen(
     entry = entries.first()
     if entry and not held:
         context.setdefault("warning", _("A colleague has this question open too. The first to save decides."))
-    return _show(request, queue, question_id, token, entry, ticks, may_be_blind=blind, **context)
+    return _show(request, queue, question_id, token, entry, ticks, may_be_blind=blind, reopened=True, **context)
 
 
 def _show(
@@ -176,7 +175,7 @@ def _filters(bank: Bank) -> dict[str, Any]:
 @require_POST
 @bank_view(Role.TEACHER)
 def keep_lease(request: BankRequest, bank: Bank) -> HttpResponse:
-    renew(request.user, posted_token(request))
+    renew(request.user, *posted_leases(request))
     lane = request.POST.get("lane")
     return JsonResponse({"left": _queue(request, Lane(lane)).waiting()} if lane in Lane.values else {})
 
@@ -184,5 +183,5 @@ def keep_lease(request: BankRequest, bank: Bank) -> HttpResponse:
 @require_POST
 @bank_view(Role.TEACHER)
 def end_lease(request: BankRequest, bank: Bank) -> HttpResponse:
-    release(request.user, posted_token(request))
+    release(request.user, *posted_leases(request))
     return HttpResponse(status=204)
