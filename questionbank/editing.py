@@ -12,7 +12,7 @@ from questionbank import signals
 from questionbank.batches import batched
 from questionbank.browsing import note_columns
 from questionbank.duplicates import asked, fingerprint, same_question
-from questionbank.errors import Refused
+from questionbank.errors import Conflict, Refused
 from questionbank.formats.checks import tidy
 from questionbank.formats.html import convert_records
 from questionbank.formats.record import Record
@@ -68,7 +68,7 @@ def edit_question(*, question: Question, record: Record, author: AbstractBaseUse
         question.refresh_from_db(from_queryset=row.select_for_update())
         if record.texts() != [question.stem, *question.options, question.answer, question.solution]:
             if question.revision != seen_revision:
-                raise Refused(
+                raise Conflict(
                     _("Someone else has changed this question since you opened it. Reload to see their text.")
                 )
             record.original = record.original or question.original

@@ -9,12 +9,12 @@ from django.db.models import Case, Exists, F, OuterRef, QuerySet, Value, When
 from django.utils.translation import gettext as _
 
 from questionbank.batches import batched
-from questionbank.errors import Refused
+from questionbank.errors import Conflict, Refused
 from questionbank.models import Bank, Origin, Question, Rejection, Status, Tag
 from questionbank.tree import Tree, current_tree
 
 
-class StaleTags(Refused):
+class StaleTags(Conflict):
     """The question's tags have changed since the caller saw them."""
 
 

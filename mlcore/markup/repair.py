@@ -6,7 +6,7 @@ A repair is made only where the meaning is plain: `\frac{1}{x` stays broken, so 
 import re
 from dataclasses import dataclass, field
 
-from mlcore.markup.lexer import ARGUMENTS, SAME, SILENT, SIZED
+from mlcore.markup.lexer import ARGUMENTS, SAME, SILENT, SIZED, TOKEN
 from mlcore.markup.respell import Token, respell
 
 
@@ -37,16 +37,19 @@ _IN_PROSE = {"_": r"\_", "^": r"\textasciicircum", "&": r"\&", r"\backslash": r"
 _UNDRAWN = SILENT | {"^", "_", "'", "&", "\\\\", "$", r"\over", r"\choose", r"\atop", r"\cr", r"\not"}
 _BEFORE_SET = frozenset(("", "=", r"\in", r"\notin", r"\cup", r"\cap", r"\subseteq", r"\subset"))
 _RUN_ON = frozenset((r"\x", r"\y", r"\z"))  # a row break that lost a backslash, and the next row's first letter
+_SOUND = re.compile(r"[0-9A-Za-z+=().,:<>/-]*")  # as half of all formulas are, with nothing to mend
 _WORD = re.compile(r"\\[A-Za-z]+")
 
 
 def repair(latex: str) -> list[Piece]:
     """The formula as KaTeX can read it, with every argument of a known command in braces where it can be."""
+    if _SOUND.fullmatch(latex):
+        return [Piece(token[0], *token.span(), True) for token in TOKEN.finditer(latex)]
     return _Mender(respell(latex)).mend()
 
 
 def repaired(latex: str) -> str:
-    return join(repair(latex))
+    return latex if _SOUND.fullmatch(latex) else join(repair(latex))
 
 
 def join(pieces: list[Piece], mark: str = "") -> str:

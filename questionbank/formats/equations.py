@@ -7,6 +7,7 @@ import subprocess
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from html import unescape
 from typing import Any
@@ -16,7 +17,8 @@ from lxml import etree
 
 from questionbank.formats.word_package import NAMESPACES, open_document
 
-BATCH_CHARS = 1_000_000
+BATCH_CHARS = 500_000
+AT_ONCE = 2  # runs of pandoc
 SECONDS = 120
 HEAP = "400m"
 
@@ -47,14 +49,15 @@ def to_word(formulas: Sequence[str]) -> list[str | None]:
 
 
 def _in_batches(formulas: Sequence[str], convert: Callable[[Sequence[str]], dict[int, str]]) -> list[str | None]:
-    results: list[str | None] = []
-    for batch in _batches(formulas):
+    def converted(batch: Sequence[str]) -> list[str | None]:
         try:
-            converted = convert(batch)
+            found = convert(batch)
         except subprocess.SubprocessError:  # out of time or memory: the caller keeps the originals and says so
-            converted = {}
-        results += [converted.get(number) for number in range(len(batch))]
-    return results
+            found = {}
+        return [found.get(number) for number in range(len(batch))]
+
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        return [result for results in pool.map(converted, _batches(formulas)) for result in results]
 
 
 def _batches(formulas: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -52,20 +53,22 @@ _KEY_LETTERS = re.compile(r"(\d{1,4}) ?[.．、)] ?([A-H]{1,6})[\s,，;；]*")
 _TABLE = re.compile(r"\\begin\{tabular\}\{c*\}(.*)\\end\{tabular\}")
 
 
-def questions(lines: list[Line], held: Held) -> list[Record]:
+def questions(lines: list[Line], held: Held) -> Iterator[Record]:
     """The paper's questions, with `held`'s placeholders still in them."""
     body, key = _split_key(lines)
     items, rest = _items(body, _NUMBER)
     if not items and sum(map(question.has_answer, (line.text for line in body))) > 1:
         items, rest = _items(body, _BRACKETED)
     if not items:
-        return _unnumbered(lines, held)
+        yield from _unnumbered(lines, held)
+        return
     items = _merge_inner_lists(items, held)
     rest += _share_key(key, items)
-    records = [_record(item, place, held) for place, item in enumerate(items, 1)]
-    if rest:
-        records[-1].warnings.append(_skipped(rest))
-    return records
+    for place, item in enumerate(items, 1):
+        record = _record(item, place, held)
+        if rest and item is items[-1]:
+            record.warnings.append(_skipped(rest))
+        yield record
 
 
 def _unnumbered(lines: list[Line], held: Held) -> list[Record]:

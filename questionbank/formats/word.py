@@ -12,10 +12,11 @@ from django.utils.translation import gettext as _
 from lxml import etree
 
 from questionbank import limits
+from questionbank.batches import batched
 from questionbank.errors import UnreadableFile
 from questionbank.formats import paper, paper_question, stored
 from questionbank.formats.files import open_archive
-from questionbank.formats.held import Held, without_placeholders
+from questionbank.formats.held import BATCH, Held, without_placeholders
 from questionbank.formats.paper import Line
 from questionbank.formats.record import Record
 from questionbank.formats.word_numbering import Numbering, W, value
@@ -45,9 +46,9 @@ def read(path: Path) -> Iterator[Record]:
         lines = _Document(archive, held).lines()
     if not lines:
         raise UnreadableFile(_("The document has no text. Save it from Word as an ordinary .docx file."))
-    records = paper.questions(lines, held)
-    held.fill(records)
-    yield from records
+    for records in batched(paper.questions(lines, held), BATCH):
+        held.fill(records)
+        yield from records
 
 
 class _Document:

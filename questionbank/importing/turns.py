@@ -13,13 +13,13 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from questionbank.batches import batched
-from questionbank.errors import Refused
+from questionbank.errors import Conflict, Refused
 from questionbank.models import Bank, Import, Point, Question
 
 SILENCE = timedelta(seconds=30)  # after which an import that was writing is taken for dead
 
 
-class Busy(Refused):
+class Busy(Conflict):
     """Another import is writing to the bank."""
 
 

@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from questionbank.browsing import Selection
 from questionbank.editing import BulkAction, change_questions
-from questionbank.errors import Refused
+from questionbank.errors import Conflict, Refused
 from questionbank.formats.registry import writer_for
 from questionbank.formats.tree_files import tree_extension
 from questionbank.importing.run import correct_import, new_import
@@ -99,7 +99,7 @@ def _idle(bank: Bank, import_id: int) -> Import:
     lock_bank(bank)
     batch = get_object_or_404(bank.imports, pk=import_id)
     if jobs_of(batch).filter(state__in=Job.ACTIVE).exists():
-        raise Refused(_("That file is being worked on. Wait until that has finished."))
+        raise Conflict(_("That file is being worked on. Wait until that has finished."))
     return batch
 
 

@@ -6,7 +6,7 @@ from questionbank.formats.paper import Line, questions
 
 def read(*lines):
     held = Held()
-    records = questions([Line(text) for text in lines], held)
+    records = list(questions([Line(text) for text in lines], held))
     held.fill(records)
     return records
 

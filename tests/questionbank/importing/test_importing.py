@@ -159,7 +159,8 @@ def test_a_corrected_column_is_remembered(bank, bring, tmp_path):
 
 def test_rejected_rows_can_be_mended_and_sent_again(bank, bring):
     batch = bring("id,stem,answer\n1,One?,1\n2,,=1+1\n", "school.csv")
-    assert export_rejected(batch, out := io.BytesIO()) == ".csv"
+    out = io.BytesIO()
+    assert export_rejected(batch, out) == ".csv"
     [_header, cells] = csv.reader(io.StringIO(text := out.getvalue().decode("utf-8-sig")))
     assert cells == ["2", "", "'=1+1", "school.csv", "line 3: The question has no stem."]
     bring(text.replace("2,,", "2,Two?,"), "mended.csv")
