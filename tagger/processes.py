@@ -16,6 +16,8 @@ WEB_PROCESSES = 2
 WEB_THREADS = 8
 # Each worker would print a screenful in a container, and hide the site's address.
 AS_ROOT = "ignore:You're running the worker with superuser privileges"
+# Ends its process group when its input closes, so that nothing is left running even if this process is killed.
+WATCHER = ["sh", "-c", "read -r line; kill -9 0"]
 
 
 def commands(host: str, port: int) -> dict[str, list[str]]:
@@ -55,6 +57,7 @@ class Site:
             **environment,
         }
         self.running: dict[str, subprocess.Popen[bytes]] = {}
+        self._watchers: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, name: str) -> None:
         # A training leaves one core to the rest, and threads that compete for a core only slow each other.
@@ -64,6 +67,8 @@ class Site:
         self.running[name] = subprocess.Popen(
             self.commands[name], cwd=settings.BASE_DIR, env=environment, stdin=subprocess.DEVNULL, process_group=0
         )
+        group = self.running[name].pid
+        self._watchers[name] = subprocess.Popen(WATCHER, stdin=subprocess.PIPE, process_group=group)
 
     def answers(self) -> bool:
         web = HTTPConnection("127.0.0.1" if self.host == "0.0.0.0" else self.host, self.port, timeout=5)
@@ -80,6 +85,7 @@ class Site:
         process = self.running.pop(name)
         _signal_group(process, signal.SIGKILL)
         process.wait()
+        self._watchers.pop(name).communicate()
 
     def restart_ended(self) -> None:
         for name, process in list(self.running.items()):

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
@@ -54,3 +56,11 @@ def test_no_acknowledged_save_is_lost_or_doubled_when_the_web_process_is_killed(
     decided = bank.decisions.exclude(pk=school.decision.pk).values_list("question", flat=True)
     assert sorted(decided) == sorted(set(acknowledged))
     assert Tag.objects.filter(point=point).count() == 10 * SAVES
+
+
+def test_nothing_is_left_running_when_serve_itself_is_killed(site):
+    command = [sys.executable, "-m", "tagger", "--port", str(site.port), "--only", "web"]
+    with subprocess.Popen(command, env=site.environment, stdout=subprocess.DEVNULL) as server:
+        until(site.answers)
+        server.kill()
+    until(lambda: not site.answers(), seconds=10)
