@@ -31,7 +31,7 @@ class TrainingSettings(Settings):
     dimensions: int = setting(128, gettext_noop("Size of word, formula and label vectors"), between=(4, 1024))
     batch: int = setting(32, gettext_noop("Questions in each step"), between=(1, 4096))
     rate: float = setting(0.003, gettext_noop("Adam's learning rate"), between=(1e-7, 1.0))
-    dropout: float = setting(0.3, gettext_noop("Share of units dropped in training"), between=(0.0, 0.9))
+    dropout: float = setting(0.5, gettext_noop("Share of units dropped in training"), between=(0.0, 0.9))
     epochs: int = setting(40, gettext_noop("Most passes over the questions"), between=(1, 1000))
 
 
@@ -45,7 +45,7 @@ class PaperSettings(TrainingSettings):
 class LabsSettings(PaperSettings):
     attention: bool = setting(True, gettext_noop("Label-semantic attention"))
     smoothing: bool = setting(True, gettext_noop("Multi-label smoothing"))
-    alpha: float = setting(4.0, gettext_noop("Weight of the true points in the smoothed target"), between=(0.1, 100.0))
+    alpha: float = setting(8.0, gettext_noop("Weight of the true points in the smoothed target"), between=(0.1, 100.0))
     formulas: str = setting(
         "text",
         gettext_noop("Formulas are embedded whole, split like text, or dropped"),

@@ -12,7 +12,6 @@ from mlcore.networks.bilstm import BiLSTM
 from mlcore.settings import LabsSettings
 
 PADDING, UNKNOWN, FORMULA = RESERVED = range(3)
-WORD_DROPOUT = 0.2
 
 
 class Labs(Network):
@@ -34,9 +33,7 @@ class Labs(Network):
         return self.output.bias
 
     def states(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        x = self.words(
-            forgetful(batch.tokens) if self.training and self.settings.dropout else batch.tokens
-        )  # (b, n, d)
+        x = self.words(batch.tokens)  # (b, n, d)
         if batch.vectors is not None:
             x = x.index_put((batch.tokens == FORMULA,), batch.vectors)
         return self.encoder(self.dropout(x), batch.mask)  # eq. 1-2: (b, n, k) each way
@@ -72,11 +69,6 @@ class Labs(Network):
         # Measured from the average label's, since what raises every logit speaks for no point.
         weights = self.output.weight[labels] - self.output.weight.mean(0)  # (b, s, 2k)
         return weights @ self.parts(batch).mT
-
-
-def forgetful(tokens: Tensor) -> Tensor:
-    """Some words are made unknown, so that a small bank's questions are not learnt by one rare word each."""
-    return tokens.masked_fill(torch.rand_like(tokens, dtype=torch.float) < WORD_DROPOUT, UNKNOWN)
 
 
 def predicted(logits: Tensor) -> Tensor:

@@ -14,8 +14,10 @@ from torch.nn import functional
 
 from mlcore.networks.base import Batch, Network
 from mlcore.networks.bilstm import BiLSTM
-from mlcore.networks.labs import PADDING, UNKNOWN, forgetful, smoothed_loss
+from mlcore.networks.labs import PADDING, UNKNOWN, smoothed_loss
 from mlcore.settings import TrainingSettings
+
+WORD_DROPOUT = 0.2
 
 
 class Bags(nn.Module):
@@ -68,7 +70,9 @@ class TreeLabs(Network):
 
     def attended(self, batch: Batch, chapters: Tensor) -> Tensor:
         """(b, n, 2k): the states, each weighted by eq. 3."""
-        tokens = forgetful(batch.tokens) if self.training else batch.tokens
+        tokens = batch.tokens
+        if self.training:
+            tokens = tokens.masked_fill(torch.rand_like(tokens, dtype=torch.float) < WORD_DROPOUT, UNKNOWN)
         directions = zip(self.encoder(self.words(tokens), batch.mask), chapters.chunk(2, 1), strict=True)
         states = torch.cat([h * (4 * (h @ c.T).sigmoid().mean(2, keepdim=True)) for h, c in directions], 2)
         return states.masked_fill_(~batch.mask[..., None], -torch.inf)

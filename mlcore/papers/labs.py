@@ -18,6 +18,7 @@ from mlcore.settings import LabsSettings
 from mlcore.storage import State
 
 MOST_WORDS = 72_904  # the paper's
+SAMPLE = 20_000  # questions that word vectors are learnt from
 
 
 class LabsModel(NetworkModel):
@@ -36,12 +37,11 @@ class LabsModel(NetworkModel):
             text for (text, formula), count in seen.most_common() if not formula and (count > 1 or text in pretrained)
         ]
         self._build(list(dict.fromkeys([*own, *reversed(pretrained)]))[:MOST_WORDS])
-        if pretrained:
-            table = self.network.words.weight.requires_grad_(False)
-            listed = [word for word in self.vocabulary if word in pretrained]
-            table[[self.vocabulary[word] for word in listed]] = torch.tensor(
-                np.array([pretrained[word] for word in listed])
-            )
+        self.network.words.requires_grad_(not pretrained)
+        sample = ([word.text for word in self.read(question) if not word.formula] for question in questions[:SAMPLE])
+        first = pretrained or word_vectors.learn(list(sample), self.settings.dimensions, seed)
+        for word in first.keys() & self.vocabulary.keys():
+            self.network.words.weight.data[self.vocabulary[word]] = torch.tensor(first[word])
         if self.settings.formulas == "embed":
             self.formulas = FormulaVectors.learn(
                 (text for text, whole in seen if whole), self.settings.dimensions, seed
