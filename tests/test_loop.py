@@ -71,10 +71,11 @@ def test_import_train_review_and_retrain(site, server, open_page):
     expect(page.locator("#rows input:checked")).to_have_count(2)
     chosen = {int(box.input_value()) for box in page.locator("#rows input:checked").all()}
     page.keyboard.press("Enter")
-    expect(page.locator("#screen")).not_to_have_attribute("data-question", str(question), timeout=30_000)
+    expect(page.locator("#status")).to_have_text("Saved.", timeout=30_000)
+    expect(page.locator("#screen")).not_to_have_attribute("data-question", str(question))
     assert set(Tag.objects.filter(question=question, origin=Origin.TEACHER).values_list("point", flat=True)) == chosen
 
-    on_screen = page.inner_text("#screen")
+    on_screen = page.inner_text("#decision")
     refresh = until(bank.versions.filter(number=first.number, refresh__gt=0).last)
     assert (refresh.examples, bank.jobs.filter(kind="train").count()) == (first.examples + 1, 1)
     Learning.objects.update(last_training=F("last_training") - timedelta(days=1))  # a night has passed
@@ -83,7 +84,7 @@ def test_import_train_review_and_retrain(site, server, open_page):
     assert second.examples == first.examples + 1
     until(lambda: all_suggested_by(bank, second.number))
     assert Prediction.objects.filter(version__number=second.number).count() == 11
-    assert page.inner_text("#screen") == on_screen
+    assert page.inner_text("#decision") == on_screen
 
     processes = psutil.Process(server.pid).children(recursive=True)
     [web] = [one for one in processes if "granian" in one.cmdline()]

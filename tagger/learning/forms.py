@@ -35,7 +35,7 @@ class TrainingForm(forms.Form):
 def _form_field(setting: Field[Any], value: Any) -> forms.Field:
     common = {"label": gettext(setting.metadata["help"]), "help_text": setting.name, "initial": value}
     if choices := setting.metadata.get("choices"):
-        return forms.TypedChoiceField(choices=[(choice, choice) for choice in choices], coerce=type(value), **common)
+        return forms.ChoiceField(choices=[(choice, choice) for choice in choices], **common)
     if isinstance(value, bool):
         return forms.BooleanField(required=False, **common)
     if isinstance(value, str):
