@@ -18,6 +18,7 @@ app.conf.update(
     broker_url=settings.CELERY_BROKER_URL,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    broker_transport_options={"max_retries": 0},  # no page waits for a broker that is down: the sweep sends again
     # Only the API's answers pass through here: a job's result is on its row.
     result_backend=settings.CELERY_BROKER_URL.replace("sqla+", "db+", 1),
     result_backend_transport_options={"retry_policy": {"max_retries": 0}},

@@ -117,7 +117,7 @@ def _send(job: Job) -> None:
     from tagger.celery import app  # slow to import, and most requests and commands never need it
 
     try:
-        app.send_task("tagger.jobs.tasks.work", [job.pk], queue=KINDS[job.kind].queue, retry=False)
+        app.send_task("tagger.jobs.tasks.work", [job.pk], queue=KINDS[job.kind].queue, retry=False, ignore_result=True)
     except Exception as error:  # each broker has errors of its own; `recover` tries again
         logger.warning("Job %s waits for the broker: %s", job.pk, error)
     else:
