@@ -10,9 +10,14 @@ function send(action) {
 listen(
   {
     save: () => (rows().length ? send("save") : byId("next-point")?.click()),
+    all() {
+      const boxes = [...document.querySelectorAll("#rows [type=checkbox]")];
+      const ticked = !boxes.some((box) => box.checked);
+      for (const box of boxes) box.checked = ticked;
+    },
     undo: () => document.querySelector("[data-command=undo]") && send("undo"),
   },
-  { u: "undo" },
+  { u: "undo", a: "all" },
 );
 shade();
 keepLease();

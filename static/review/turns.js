@@ -3,6 +3,7 @@
 import { byId } from "./desk.js";
 
 const MOVES_ON = ["save", "save-empty", "skip", "flag"];
+const LOOK_AGAIN_MS = 2000;
 const TYPESET_AFTER_MS = 120; // when the question on the screen has been drawn
 
 let spare = null;
@@ -42,6 +43,25 @@ function show(screen) {
   Markup.render(screen);
   hooks.shown(screen);
   if (scrollY) scrollTo(0, 0);
+  awaitSuggestions(screen);
+}
+
+/** A question that no model has read yet gets its suggestions when they come, unless the teacher has begun on it. */
+function awaitSuggestions(screen) {
+  if (!("unscored" in screen.dataset) || screen.querySelector("#warning > *")) return;
+  const ticks = () => [...screen.querySelectorAll(":checked")].map((box) => box.value).join();
+  const before = ticks();
+  const idle = () => ticks() === before && !document.querySelector("#search:focus, dialog[open], .htmx-request");
+  const look = async () => {
+    const values = { action: "look-again", ticket: byId("decision").elements.ticket.value };
+    const again = idle() && !document.querySelector("#trouble p:not([hidden])") && (await post(values));
+    if (!screen.isConnected) return;
+    const arrived = again && again.dataset.question && !("unscored" in again.dataset);
+    if (arrived && idle()) show(again);
+    else later(LOOK_AGAIN_MS);
+  };
+  const later = (wait) => setTimeout(() => (turn = turn.then(() => screen.isConnected && look())), wait);
+  later(0);
 }
 
 async function decide(screen, values) {
@@ -88,5 +108,6 @@ export function start(given) {
   hooks = given;
   hooks.shown(byId("screen"));
   turn = fetchSpare();
+  awaitSuggestions(byId("screen"));
   addEventListener("beforeunload", (event) => unanswered && event.preventDefault());
 }

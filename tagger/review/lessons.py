@@ -1,7 +1,7 @@
 """The order in which questions teach the model most. `benchmarks/ordering.py` measures it against a random one."""
 
 GOLDEN_RATIO = (5**0.5 - 1) / 2
-VARIETY = 0.2
+VARIETY = 0.6
 
 
 def lesson(question_id: int, confidence: float) -> float:

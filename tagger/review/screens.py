@@ -41,6 +41,10 @@ class Screen:
     chapter: tuple[Node, float] | None
     advice: str
 
+    @property
+    def unscored(self) -> bool:
+        return self.ticket.reason == Reason.FIRST and self.ticket.version is None
+
 
 def suggested_rows(question: Question, prediction: Prediction | None, tree: Tree) -> dict[Node, Row]:
     if prediction is None:
@@ -90,10 +94,11 @@ def build(
         kept = [row(point) for point in ticks]
         for one in rows.values():
             one.ticked = one in kept
-    hint = prediction.read().chapter if prediction else None
+    ordered = sorted(rows.values(), key=lambda one: not one.notes and reason == Reason.DISPUTED)
+    hint = prediction.read().chapter if prediction and reason != Reason.DISPUTED else None
     chapter = (node, hint.confidence) if hint and (node := tree.in_use(hint.point)) else None
     advice = _advice(bank, prediction, rows) if reason == Reason.FIRST else ""
-    return Screen(question, entry, ticket, list(rows.values()), chapter, advice)
+    return Screen(question, entry, ticket, ordered, chapter, advice)
 
 
 def _disputants(entry: Entry) -> tuple[str, str]:
@@ -122,5 +127,5 @@ def _advice(bank: Bank, prediction: Prediction | None, rows: Collection[Node]) -
     if missing := still_needed(bank):
         return too_few_message(missing)
     if prediction:
-        return _("These are guesses from the points' names, until a trained model is ready.")
+        return _("These are first guesses, until a trained model is ready.")
     return _("Suggestions are on their way. You can tag by hand meanwhile.")

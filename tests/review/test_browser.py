@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from questionbank.models import Proposal, Status
 from tagger.accounts.models import Role
+from tagger.learning.models import Prediction
 from tagger.review import queue
 from tagger.review.models import Decision, Entry, Policy
 from tests.running_site import until
@@ -176,6 +177,17 @@ def test_the_next_question_shows_at_once_and_waits_behind_a_save_that_fails(offi
     expect(ticked(page)).to_have_count(2)
 
 
+def test_suggestions_arrive_on_an_untouched_screen(office, desk):
+    Prediction.objects.all().delete()
+    page = desk()
+    expect(page.locator("#rows > li")).to_have_count(0)
+    office.suggest(office.waiting[0], {"Circles": 0.9})
+    expect(ticked(page)).to_have_text(["Circles"])
+    press(page, "Enter")
+    saved(page)
+    assert Decision.objects.get().version == office.version
+
+
 def test_tags_are_changed_from_the_history_page(office, desk):
     page = desk("history", office.tagged[0].pk)
     page.get_by_role("link", name="Change the tags").click()
@@ -212,8 +224,9 @@ def test_review_by_point(office, desk):
     assert [len(office.tags(question)) for question in office.waiting] == [1, 0, 1, 1, 1, 1]
     press(page, "u")
     expect(page.locator("#rows > li")).to_have_count(6)
-    press(page, "Enter")
+    press(page, "a", "3", "Enter")
     expect(page.locator("#next-point")).to_be_visible()
+    assert [len(office.tags(question)) for question in office.waiting] == [0, 0, 1, 0, 0, 0]
     press(page, "Enter")
     expect(page.locator("h1")).to_have_text("Quadratics")
 

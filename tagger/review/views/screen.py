@@ -66,6 +66,8 @@ def _act(request: BankRequest, queue: Queue | None) -> HttpResponse:
     if queue and action in ("unskip", "spare"):
         return _show(request, queue, *_take(queue))
     ticket = posted_ticket(request, request.POST.get("ticket", ""))
+    if action == "look-again":
+        return _show(request, queue, ticket.question, ticket.token, Entry.objects.filter(pk=ticket.question).first())
     ticks = [point for text in request.POST.getlist("point") if (point := number(text))]
     outcome: dict[str, Any]
     try:
