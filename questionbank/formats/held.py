@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from mlcore.markup.segments import split
 from questionbank import limits
 from questionbank.batches import batched
-from questionbank.formats import equations
+from questionbank.formats import equations, mathtype, mtef
 from questionbank.formats.record import Record
 
 PLACEHOLDER = re.compile("\ufdd0([0-9]+)\ufdd1")  # Unicode keeps these two for a program's own use
@@ -25,7 +25,7 @@ _DATA_URI = re.compile(r"data:image/([a-z]+)[^,]{0,100};base64,(.*)", re.DOTALL 
 
 
 class _Item(NamedTuple):
-    kind: str  # text, mathml, word, picture, unconverted, warning or problem
+    kind: str  # text, mathml, word, mathtype, picture, unconverted, warning or problem
     text: str = ""  # for a picture or an unconverted formula, its extension
     content: bytes = b""
 
@@ -49,6 +49,14 @@ class Held:
 
     def word_equation(self, xml: str) -> str:
         return self._hold(_Item("word", xml))
+
+    def mathtype(self, embedded: bytes) -> str | None:
+        """The equation in an object that Word embeds, or None if it cannot be converted."""
+        try:
+            data = mtef.from_object(embedded)
+            return self._hold(_Item("mathtype", _delimit(mathtype.to_latex(data)), data))
+        except mtef.NotUnderstood:
+            return None
 
     def unconverted(self, content: bytes, extension: str) -> str:
         return self._hold(_Item("unconverted", extension, content))
@@ -114,6 +122,8 @@ class Held:
             }
 
     def _source(self, item: _Item) -> str:
+        if item.kind == "mathtype":
+            return f"<mtef>{base64.b64encode(item.content).decode()}</mtef>"
         return item.text if item.kind in ("text", "mathml", "word") else f"[{item.kind}]" if item.content else ""
 
     def _hold(self, item: _Item) -> str:
@@ -142,7 +152,7 @@ class Held:
             return rf"\unconverted{{{record.attach(content, text)}}}"
         if kind == "picture":
             return rf"\includegraphics{{{record.attach(content, text)}}}"
-        if kind == "text":
+        if kind in ("text", "mathtype"):
             return self._replaced(text, record)
         if text not in (notes := record.warnings if kind == "warning" else record.problems):
             notes.append(text)

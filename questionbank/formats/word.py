@@ -210,8 +210,10 @@ class _Document:
         embedded = element.find(".//{*}OLEObject")
         if embedded is None or not re.search("Equation|MathType|DSMT", embedded.get("ProgID", "")):
             return self._drawing(element)
-        pictures = [self._member(picture.get(R + "id", "")) for picture in element.iter("{*}imagedata")]
         content, _name = self._member(embedded.get(R + "id", ""))
+        if content and (converted := self.held.mathtype(content)) is not None:
+            return converted
+        pictures = [self._member(picture.get(R + "id", "")) for picture in element.iter("{*}imagedata")]
         shown = [self.held.picture(*p) for p in pictures if p[1].lower().endswith((".png", ".jpg", ".jpeg", ".gif"))]
         return self.held.unconverted(content or etree.tostring(element), "bin") + "".join(shown)
 
