@@ -13,7 +13,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tagger.settings")
 QUEUES = ("io", "suggest", "train", "ask")
 EMBEDDED_BROKER = settings.CELERY_BROKER_URL.startswith("sqla+")
 
-app = Celery("knowpoint", include=["tagger.jobs.tasks", "tagger.learning.tasks"])
+app = Celery("knowpoint", include=["tagger.api.tasks", "tagger.jobs.tasks", "tagger.learning.tasks"])
 app.conf.update(
     broker_url=settings.CELERY_BROKER_URL,
     broker_connection_retry_on_startup=True,

@@ -1,17 +1,20 @@
-"""For monitors and load balancers. These need no sign-in, so they say nothing of any bank."""
+"""For monitors and load balancers. It needs no sign-in, so it says nothing of any bank."""
 
-from django.db import Error, connection
+from django.db import Error
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from tagger.jobs.workers import missing_queues
+
 
 @require_safe
 @never_cache
-def web(request: HttpRequest) -> JsonResponse:
+def health(request: HttpRequest, workers: bool = False) -> JsonResponse:
+    """Teachers can tag with no worker, so a load balancer should not ask about those."""
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1 FROM django_migrations LIMIT 1")
+        absent = missing_queues()
+        missing = absent if workers else []
     except Error:
-        return JsonResponse({"ok": False, "missing": ["database"]}, status=503)
-    return JsonResponse({"ok": True, "missing": []})
+        missing = ["database"]
+    return JsonResponse({"ok": not missing, "missing": missing}, status=503 if missing else 200)

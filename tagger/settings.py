@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "tagger.banks",
     "tagger.learning",
     "tagger.review",
+    "tagger.api",
 ]
 
 MIDDLEWARE = [
