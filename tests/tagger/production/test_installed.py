@@ -95,7 +95,7 @@ def test_the_compose_files_processes_share_only_postgresql_redis_and_s3(knowpoin
         if name == "web":
             assert address in process.stdout.readline()
     site, token = f"http://127.0.0.1:{port}", tokens.issue(user=member(Role.ADMIN).user, name="tests")
-    http.headers |= {"Host": "maths.example", "X-Forwarded-Proto": "https", "Authorization": f"Bearer {token}"}
+    http.headers.update({"Host": "maths.example", "X-Forwarded-Proto": "https", "Authorization": f"Bearer {token}"})
     until(lambda: http.get(f"{site}/health/workers/").ok)
 
     def call(method, path, **options):
