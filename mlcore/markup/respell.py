@@ -26,6 +26,7 @@ _SCAN = re.compile(
         |\\rule(?:{_BRACED}){{2}}|\\\\\[[0-9.]+[a-z]{{2}}\]|\\(?:m?kern|[hm]skip)\ ?-?[0-9.]+[a-z]{{2}})
     | (?P<blank>(?:\\?_){{2,}}+|^\\?_$)
     | (?P<gap>\$\ *\$|\ !\ !)
+    | (?P<prime>(?<![{{^])′)
     | (?P<range>(?<=[0-9])\\textasciitilde(?:\{{\}})?(?=[0-9]))
     | (?P<prose>\\text(?:less|greater|bar|quotesingle|asciitilde|asciicircum|degree|backslash))(?![a-z])(?:\{{\}})?
     | &(?:lt|gt|amp|nbsp);
@@ -117,6 +118,8 @@ def _meaning(match: re.Match[str]) -> str:
             return r"\underline{\qquad}"
         case "gap":
             return "~" if text.startswith("$ ") else ""
+        case "prime":
+            return "'"
         case "range":
             return r"\sim"
         case "prose":
