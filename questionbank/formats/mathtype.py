@@ -18,10 +18,10 @@ _FENCES = [
     (r"\lfloor", r"\rfloor"),
     (r"\lceil", r"\rceil"),
 ]
-_OPERATORS = {
-    **{"∫": r"\int", "∬": r"\iint", "∭": r"\iiint", "∮": r"\oint"},
-    **{16: r"\sum", 17: r"\prod", 18: r"\coprod", 19: r"\bigcup", 20: r"\bigcap"},
-}
+_OPERATORS: dict[str | int, str] = {
+    "∫": r"\int", "∬": r"\iint", "∭": r"\iiint", "∮": r"\oint",
+    16: r"\sum", 17: r"\prod", 18: r"\coprod", 19: r"\bigcup", 20: r"\bigcap",
+}  # fmt: skip
 # By a template's selector and variation.
 _COVERS = {
     (12, 0): r"\underline",
@@ -63,7 +63,7 @@ def to_latex(mtef: bytes) -> str:
 
 
 def _line(parts: list[Part]) -> str:
-    pieces = []
+    pieces: list[str] = []
     for upright, run in groupby(parts, _is_upright):
         if upright:
             pieces += map(_word, _WORD.findall("".join(map(_character, run))))

@@ -52,6 +52,7 @@ def follow_link(request: HttpRequest, token: str) -> HttpResponse:
             return redirect("review:screen", link.bank.pk)
         return render(request, "accounts/link.html", {"link": link})
     data = request.POST or None
+    form: SetPasswordForm | UserCreationForm
     form = SetPasswordForm(link.user, data) if link.user else UserCreationForm(data)
     if form.is_valid() and links.redeem(link, user := form.save(commit=False)):
         login(request, user, backend="django.contrib.auth.backends.ModelBackend")

@@ -57,7 +57,8 @@ class Endpoints(GenericViewSet):
             self.bank, self.role = bank_and_role(self.user, kwargs["bank_id"])
             if self.role < (least := least_role(handler)):
                 raise PermissionDenied(_("This needs at least the role “%(role)s”.") % {"role": least.label})
-        if request.auth.read_only and not (request.method in SAFE_METHODS or getattr(handler, "changes_nothing", 0)):
+        harmless = request.method in SAFE_METHODS or getattr(handler, "changes_nothing", False)
+        if request.auth.read_only and not harmless:
             raise PermissionDenied(_("This token may not change anything."))
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:

@@ -58,7 +58,7 @@ def propose(request: BankRequest, bank: Bank) -> HttpResponse:
             bank=bank,
             author=request.user,
             parent_id=number(request.POST.get("parent")),
-            question=Question.objects.of(bank).filter(pk=number(request.POST.get("question"))).first(),
+            question=Question.objects.of(bank).filter(pk=number(request.POST.get("question")) or 0).first(),
             **form.cleaned_data,
         )
     except Refused as error:
