@@ -66,7 +66,7 @@ def test_every_page(live_server, demo_bank, member, run_jobs, open_page, rendere
         reverse("accounts:sign_in"),
         invitation_link(bank=demo_bank, role=Role.TEACHER, issuer=admin.user),
     ]
-    seen = {resolve(path).view_name for path in waiting}
+    seen = {resolve(path).view_name for path in waiting} | {"api:document"}  # which is JSON
     waiting += [reverse("accounts:link", args=["used"]), "/nowhere/"]
     while waiting:
         page.goto(live_server + waiting.pop())

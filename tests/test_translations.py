@@ -1,4 +1,4 @@
-"""Every string is marked, translated and compiled. docs/department.md says how to update the catalogue."""
+"""Every string is marked, translated and compiled. docs/architecture.md says how to update the catalogue."""
 
 import gettext
 import io
@@ -36,7 +36,7 @@ def marked_strings():
 
 
 def test_the_catalogue_has_every_marked_string_and_no_other():
-    assert {(entry.msgctxt, entry.msgid) for entry in polib.pofile(CATALOGUE)} == marked_strings()
+    assert not {(entry.msgctxt, entry.msgid) for entry in polib.pofile(CATALOGUE)} ^ marked_strings()
 
 
 def test_every_string_is_translated_with_its_placeholders_and_compiled():

@@ -238,7 +238,8 @@ def test_a_disagreement_is_settled_and_then_reverted(office, desk, teacher, memb
         one.save(one.open(), name)
     lead, question = member(Role.LEAD), office.waiting[0]
     page = desk("disagreements", client=lead)
-    press(page, "2", "Enter")
+    expect(page.locator("#rows > li").first).to_contain_text("Quadratics")
+    press(page, "1", "Enter")
     saved(page)
     assert office.tags(question) == {"Quadratics"}
     page = desk("history", question.pk, client=lead)
