@@ -38,7 +38,7 @@ class ScratchSite:
     def __init__(self, folder: Path) -> None:
         inherited = {name: os.environ[name] for name in os.environ.keys() - {"DATABASE_URL", "CELERY_BROKER_URL"}}
         self.environment = inherited | {"KNOWPOINT_HOME": str(folder / "home"), "PYTHONPATH": str(ROOT)}
-        self.url = ""
+        self.url, self.start_seconds = "", 0.0
         self.run("migrate")
 
     def start(self, *words: object, **streams: object) -> subprocess.Popen[str]:
@@ -58,22 +58,28 @@ class ScratchSite:
             return Cost(seconds, usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024), output.read())
 
     @contextmanager
-    def serving(self, *only: str) -> Iterator[Page]:
-        """Serve it with these processes, and give a page that is signed in as its first admin. Use it once."""
+    def started(self, *only: str) -> Iterator[subprocess.Popen[str]]:
+        """Serve it with these processes."""
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        self.url = f"http://127.0.0.1:{port}"
+        self.url, began = f"http://127.0.0.1:{port}", time.perf_counter()
         with self.start("serve", "--port", port, "--only", *only, stdout=subprocess.PIPE) as server:
             try:
-                link = next(found[1] for line in server.stdout if (found := re.search(r"link: (http\S+)", line)))
-                with sync_playwright() as playwright:
-                    page = open_page(playwright)
-                    page.goto(link)
-                    page.fill("[name=username]", "admin")
-                    for field in ("password1", "password2"):
-                        page.fill(f"[name={field}]", "only-for-a-benchmark")
-                    with page.expect_navigation():
-                        page.keyboard.press("Enter")
-                    yield page
+                server.stdout.readline()  # it prints its address once it answers
+                self.start_seconds = time.perf_counter() - began
+                yield server
             finally:
                 server.terminate()
+
+    @contextmanager
+    def serving(self, *only: str) -> Iterator[Page]:
+        """Serve it, and give a page that is signed in as its first admin. Use it once."""
+        with self.started(*only) as server, sync_playwright() as playwright:
+            page = open_page(playwright)
+            page.goto(re.search(r"link: (http\S+)", server.stdout.readline())[1])
+            page.fill("[name=username]", "admin")
+            for field in ("password1", "password2"):
+                page.fill(f"[name={field}]", "only-for-a-benchmark")
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
+            yield page
