@@ -90,10 +90,9 @@ class Scale:
             def p95() -> float:
                 return quantiles(map(ask, rows(self.source / "test.jsonl")[:ASKED]), n=20)[-1]
 
+            self.inside("wait_for_workers()")
             for path in paths * 3:
                 send(path)
-            while send("/health/workers/")[0] != 200:
-                time.sleep(0.5)
             self.report.figure("API: the first suggestion, which loads the model", ask(WARM_UP), "ms")
             self.report.figure("API: suggesting for one question, p95", p95(), "ms", most=300)
             job = f"/api/v1/banks/1/jobs/{json.loads(send('/api/v1/banks/1/models/', {'seed': 1})[1])['id']}/"

@@ -2,9 +2,11 @@
 
 import io
 import json
+import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from pathlib import Path
 from uuid import uuid4
 
@@ -22,6 +24,7 @@ from tagger.banks import actions
 from tagger.jobs import running
 from tagger.jobs.models import Job
 from tagger.jobs.service import enqueue
+from tagger.jobs.workers import missing_queues
 from tagger.learning.models import Learning
 from tagger.learning.versions import live_version
 from tagger.review.models import Decision, Reason
@@ -137,6 +140,11 @@ def undo() -> int:
     return _done(actions.undo(**_admin(), import_id=_admin()["bank"].imports.first().pk))
 
 
+def wait_for_workers() -> None:
+    while missing_queues():
+        time.sleep(0.2)
+
+
 def visits() -> tuple[dict[str, str], list[str]]:
     """The admin's credentials, and every address that can be read."""
     from benchmarks.scale_requests import Visitor
@@ -149,9 +157,8 @@ def requests() -> tuple[dict[str, tuple[float, int]], list[str]]:
     """Each request's milliseconds and queries, and the addresses that no request reached."""
     from benchmarks.scale_requests import Visitor
 
-    Job.objects.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
+    import_module("tagger.wsgi")  # start as a web process does
     visitor = Visitor(**_admin())
-    visitor.read()
-    visitor.write()
-    Job.objects.filter(state__in=Job.ACTIVE).update(state=Job.State.CANCELLED)
+    for part in (visitor.end_jobs, visitor.read, visitor.write, visitor.end_jobs):
+        part()
     return visitor.timed, sorted(visitor.routes.keys() - visitor.reached)

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from mlcore import storage
 from mlcore.questions import Example, Point, Question
 from mlcore.suggestions import Doubt, HeldOut, Prediction
 
+FILES = ("model.json", "arrays.safetensors")
+
+# Nested dictionaries whose leaves are arrays, sparse matrices or plain JSON. No key holds a slash.
+State = dict[str, Any]
 # Called every few seconds with the share of the work that is done. It may raise, to cancel.
 Progress = Callable[[float], None]
 
@@ -49,12 +52,14 @@ class Model(ABC):
         raise NotImplementedError(f"The {self.recipe} recipe learns only by training.")
 
     @abstractmethod
-    def state(self) -> storage.State: ...
+    def state(self) -> State: ...
 
     @classmethod
     @abstractmethod
-    def restore(cls, state: storage.State) -> Self: ...
+    def restore(cls, state: State) -> Self: ...
 
     def save(self, folder: Path) -> None:
-        """Write the files named in `storage.FILES`; `recipes.load` reads them."""
+        """Write the files named in `FILES`; `recipes.load` reads them."""
+        from mlcore import storage  # here, so that the web process loads no NumPy
+
         storage.write(folder, self.recipe, self.state())

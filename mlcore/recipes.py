@@ -1,11 +1,10 @@
-"""The ways to train a model, by name. Importing this loads no torch, so pages can list them."""
+"""The ways to train a model, by name. Importing this loads no torch or NumPy, so pages can list them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 
-from mlcore import storage
 from mlcore.errors import ModelError, TooFewExamples, gettext_noop
 from mlcore.model import Model, Progress
 from mlcore.questions import Example, Point, confined
@@ -83,6 +82,8 @@ def train(
 
 
 def load(folder: Path) -> Model:
+    from mlcore import storage
+
     name, state = storage.read(folder)
     model: Model = resolve_name(RECIPES[name].model).restore(state)
     model.recipe = name

@@ -13,13 +13,11 @@ from safetensors.numpy import load_file, save_file
 from scipy import sparse
 
 from mlcore.errors import ModelError, gettext_noop
+from mlcore.model import FILES, State
 
 FORMAT = 1
-MANIFEST, ARRAYS = FILES = ("model.json", "arrays.safetensors")
+MANIFEST, ARRAYS = FILES
 _SPARSE = "sparse shape"
-
-# Nested dictionaries whose leaves are arrays, sparse matrices or plain JSON. No key holds a slash.
-State = dict[str, Any]
 
 
 def write(folder: Path, recipe: str, state: State) -> None:

@@ -88,7 +88,7 @@ def test_import_train_review_and_retrain(site, server, open_page):
 
     processes = psutil.Process(server.pid).children(recursive=True)
     [web] = [one for one in processes if "granian" in one.cmdline()]
-    assert not [part.path for one in web.children() for part in one.memory_maps() if "torch" in part.path]
+    assert not [part.path for one in web.children() for part in one.memory_maps() if "numpy" in part.path]
     server.send_signal(signal.SIGINT)
     assert server.wait(30) == 0
     until(lambda: not any(map(is_alive, processes)), seconds=10)

@@ -12,9 +12,8 @@ from mlcore.blend import names
 from mlcore.blend.memory import Memory
 from mlcore.blend.ridge import Ridge
 from mlcore.blend.vocabulary import Vocabulary
-from mlcore.model import Progress
+from mlcore.model import Progress, State
 from mlcore.questions import Example
-from mlcore.storage import State
 from mlcore.tree import Tree
 
 

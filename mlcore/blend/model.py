@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, Self
 from mlcore.blend import suggesting, trial
 from mlcore.blend.knowledge import Knowledge
 from mlcore.blend.ranker import Ranker
-from mlcore.model import Findings, Model, Progress, between
+from mlcore.model import Findings, Model, Progress, State, between
 from mlcore.questions import Example, Point, Question, confined
-from mlcore.storage import State
 from mlcore.suggestions import Prediction
 from mlcore.tree import Tree
 

@@ -17,7 +17,7 @@ from mlcore.blend.grams import Reading, shape
 from mlcore.blend.knowledge import Knowledge
 from mlcore.blend.ridge import chunks
 from mlcore.blend.trial import Trial
-from mlcore.model import Progress
+from mlcore.model import Progress, State
 from mlcore.networks import devices, training
 from mlcore.networks.base import Input
 from mlcore.networks.labs import RESERVED, UNKNOWN
@@ -25,7 +25,6 @@ from mlcore.networks.tree_labs import TreeLabs
 from mlcore.questions import Example, Question
 from mlcore.ranking import pick
 from mlcore.settings import TrainingSettings
-from mlcore.storage import State
 from mlcore.tree import indicator
 
 CHAPTERS = 16

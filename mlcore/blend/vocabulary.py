@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mlcore.blend.grams import KEYS, VIEW_SHIFT, VIEWS, Reading
-from mlcore.storage import State
+from mlcore.model import State
 
 FAIR_SHARE = 0.35
 WELL_READ = 1000  # questions, before which many ordinary words are still unknown

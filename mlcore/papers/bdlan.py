@@ -10,7 +10,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from mlcore.model import Progress
+from mlcore.model import Progress, State
 from mlcore.networks import devices, training
 from mlcore.networks.base import Batch, Input
 from mlcore.networks.bdlan import Bdlan
@@ -19,7 +19,6 @@ from mlcore.papers import encoders, word_vectors, words
 from mlcore.papers.model import Encoded, NetworkModel
 from mlcore.questions import Point, Question
 from mlcore.settings import BdlanSettings
-from mlcore.storage import State
 
 
 class BdlanModel(NetworkModel):

@@ -8,6 +8,7 @@ from itertools import islice
 import numpy as np
 import torch
 
+from mlcore.model import State
 from mlcore.networks.base import Input
 from mlcore.networks.labs import FORMULA, RESERVED, UNKNOWN, Labs
 from mlcore.papers import word_vectors, words
@@ -15,7 +16,6 @@ from mlcore.papers.model import Encoded, NetworkModel
 from mlcore.papers.tangent import FormulaVectors
 from mlcore.questions import Point, Question
 from mlcore.settings import LabsSettings
-from mlcore.storage import State
 
 MOST_WORDS = 72_904  # the paper's
 SAMPLE = 20_000  # questions that word vectors are learnt from

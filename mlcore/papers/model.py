@@ -11,13 +11,12 @@ import torch
 from scipy.special import expit, logsumexp
 
 from mlcore import evidence, logistic
-from mlcore.model import Findings, Model, Progress, between
+from mlcore.model import Findings, Model, Progress, State, between
 from mlcore.networks import devices, training
 from mlcore.networks.base import Input, Network
 from mlcore.questions import Example, Point, Question
 from mlcore.ranking import HELD_OUT_TOP, TICK, best, pick
 from mlcore.settings import PaperSettings
-from mlcore.storage import State
 from mlcore.suggestions import HeldOut, Prediction, Suggestion
 from mlcore.tokens import Span
 from mlcore.tree import Tree

@@ -15,7 +15,7 @@ from questionbank.formats import tree_files
 from questionbank.formats.registry import writable_formats
 from tagger.accounts.models import Role
 from tagger.api.endpoints import Endpoints, Input, needs
-from tagger.api.jobs import JobSerializer
+from tagger.api.job_control import JobSerializer
 from tagger.api.questions import SelectionInput
 from tagger.banks import actions
 from tagger.banks.exports import download_response

@@ -12,7 +12,7 @@ from questionbank import limits
 from questionbank.formats.headings import Role as ColumnRole
 from questionbank.models import Import, ImportNote
 from tagger.api.endpoints import Endpoints, Input
-from tagger.api.jobs import JobSerializer
+from tagger.api.job_control import JobSerializer
 from tagger.banks import actions
 
 COUNTS = ("rows", "added", "updated", "unchanged", "rejected", "duplicate", "similar", "warning", "tagged", "points")

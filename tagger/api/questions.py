@@ -18,7 +18,7 @@ from questionbank.formats.record import Record
 from questionbank.models import Origin, Question, Status
 from tagger.accounts.models import Role
 from tagger.api.endpoints import Endpoints, Id, Input, needs
-from tagger.api.jobs import JobSerializer
+from tagger.api.job_control import JobSerializer
 from tagger.banks import actions
 from tagger.banks.question import image_response
 from tagger.banks.questions import tags_of

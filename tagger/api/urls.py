@@ -9,7 +9,7 @@ from tagger.api import (
     errors,
     exports,
     imports,
-    jobs,
+    job_control,
     points,
     questions,
     suggestions,
@@ -35,7 +35,7 @@ for name, endpoints in {
     "imports": imports.Imports,
     "exports": exports.Exports,
     "models": versions.Versions,
-    "jobs": jobs.Jobs,
+    "jobs": job_control.Jobs,
 }.items():
     router.register(f"banks/<id:bank_id>/{name}", endpoints, name)
 

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from mlcore import recipes
 from tagger.api.endpoints import Endpoints, Input
-from tagger.api.jobs import JobSerializer
+from tagger.api.job_control import JobSerializer
 from tagger.learning import service, versions
 from tagger.learning.models import ModelVersion
 

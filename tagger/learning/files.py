@@ -15,8 +15,7 @@ from django.utils.translation import gettext_noop
 
 from mlcore import recipes
 from mlcore.errors import ModelError
-from mlcore.model import Model
-from mlcore.storage import FILES
+from mlcore.model import FILES, Model
 from questionbank.models import Bank
 from tagger.jobs.models import Job
 from tagger.jobs.running import JobFailed

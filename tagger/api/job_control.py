@@ -1,3 +1,5 @@
+"""The jobs endpoints. A module called jobs.py would be loaded by every worker and command, and DRF with it."""
+
 from typing import Any
 
 from django.shortcuts import get_object_or_404
