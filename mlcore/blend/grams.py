@@ -17,7 +17,7 @@ VIEWS = TYPED, SHAPES, STEM, PROSE, MATHS = range(5)
 VIEW_SHIFT = 21  # a key is its view, then this many bits of hash
 KEYS = len(VIEWS) << VIEW_SHIFT
 MOST_CHARACTERS = 3000  # read from one field; what a question is about is plain long before that
-_WORD, _OPERATOR, _OTHER = range(3)
+_WORD, _OPERATOR, _NUMBER, _OTHER = range(4)
 _MIX = np.uint32(0x9E3779B1)
 
 
@@ -102,7 +102,12 @@ class Reading:
         return _key(PROSE, self._kinds[worded, 0]), self.owners[worded]
 
     def has_maths(self) -> np.ndarray:
-        return np.bincount(self.owners[self._kinds[:, 2] == _OPERATOR], minlength=len(self)) > 0
+        """An operator, or numbers and no prose at all, as in $|-13|$."""
+        words, operators, numbers = (
+            np.bincount(self.owners[self._kinds[:, 2] == kind], minlength=len(self)) > 0
+            for kind in (_WORD, _OPERATOR, _NUMBER)
+        )
+        return operators | (numbers & ~words)
 
     @cached_property
     def grams(self) -> list[Grams]:
@@ -153,11 +158,8 @@ def _hash(text: str) -> int:
 @tokens.remembered
 def _kinds(token: str) -> tuple[int, int, int]:
     skeleton = "v" if token.isalpha() else "#" if token[0].isdigit() else token
-    return (
-        _hash(shape(token)),
-        _hash(skeleton),
-        _WORD if is_word(token) else _OPERATOR if token[0] in "\\=+^<>*/" else _OTHER,
-    )
+    symbol = _OPERATOR if token[0] in "\\=+^<>*/" else _NUMBER if token[0].isdigit() else _OTHER
+    return _hash(shape(token)), _hash(skeleton), _WORD if is_word(token) else symbol
 
 
 @tokens.remembered

@@ -75,7 +75,7 @@ class Queue:
         if self.lane != Lane.REVIEW:
             order = Order.CONFIDENCE  # the strongest doubt first
         elif random.random() < CHECKING_SHARE:
-            reasons = reasons[::-1]
+            reasons = (*random.sample([Reason.SECOND, Reason.CHECK], 2), Reason.FIRST)  # neither waits for the other
         skipped = Skip.objects.filter(question=OuterRef("pk"), user=self.user)
         for reason in reasons:
             entries = self.entries(reason).filter(~Exists(skipped))

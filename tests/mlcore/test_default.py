@@ -158,3 +158,5 @@ def test_a_bare_stem_a_lone_formula_and_a_very_long_question_are_tagged(trained,
     for stem in (example.question.stem, f"{example.question.stem} " * 5000):
         assert best(trained("default"), Question(stem)).point in example.points
     assert best(trained("default"), Question(r"$\frac{1}{2}+\frac{1}{3}$")).evidence
+    for formula in ("$-5b-17b$", "$|-13|$", "62%"):
+        assert trained("default").suggest([Question(formula)])[0].suggestions, formula

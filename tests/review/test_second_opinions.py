@@ -1,5 +1,7 @@
 """Flags, doubtful tags, blind second reviews and disagreements."""
 
+from uuid import uuid4
+
 import pytest
 
 from tagger.accounts.models import Role
@@ -94,3 +96,11 @@ def test_an_undone_second_review_is_still_blind(office, teacher, first):
     assert "Circles" not in again.text
     bob.save(again, "Circles")
     assert "the same points 100%" in bob.open("dashboard").text
+
+
+def test_second_reviews_and_checks_of_automatic_tags_take_turns(office, teacher, monkeypatch):
+    monkeypatch.setattr(queue, "CHECKING_SHARE", 1)
+    for question, reason in zip(office.waiting, ("second", "check"), strict=False):
+        entries.place(question, reason)
+    line = queue.Queue(office.bank, teacher().user)
+    assert {line.take(uuid4(), own=True).reason for _ in range(40)} == {"second", "check"}
