@@ -73,3 +73,16 @@ def test_a_mistake_is_named(bank, words, reason):
 def test_an_unknown_bank_lists_those_that_exist(bank):
     with pytest.raises(CommandError, match=r"no bank called Algbra\. Banks: Algebra"):
         run("train", bank="Algbra")
+
+
+def test_evaluate_scores_the_files_complete_questions(demo_bank, tmp_path):
+    run("train", "--recipe", "names")
+    linear, quadratic = (["Algebra", "Equations", f"{kind} equations"] for kind in ("Linear", "Quadratic"))
+    tags = [{"knowledge_points": [linear]}, {"knowledge_points": [quadratic]}, {}]
+    tags.append({"knowledge_points": [quadratic], "tags_complete": False})
+    (path := tmp_path / "tagged.jsonl").write_text("\n".join(json.dumps({"stem": STEM} | own) for own in tags))
+    report = json.loads(run("evaluate", path))
+    assert (report["questions"], report["untagged"], report["P@1"], report["R@5"]) == (2, 2, 50, 100)
+    assert [level["P@1"] for level in report["levels"]] == [100, 100, 50]
+    assert {tuple(point["path"]): point["questions"] for point in report["points"]} == {(*linear,): 1, (*quadratic,): 1}
+    assert "points" not in json.loads(run("evaluate", path, "--overall"))
