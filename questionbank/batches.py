@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
 T = TypeVar("T")
 
@@ -45,3 +46,9 @@ def update_rows(model: type[models.Model], columns: Sequence[str], rows: Sequenc
         assignments = ", ".join(f"{quote(column)} = %s" for column in columns)
         with connection.cursor() as cursor:
             cursor.executemany(f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", rows)
+
+
+def any_of(ids: Iterable[int]) -> RawSQL:
+    """For `__in`, with any number of ids in one parameter."""
+    rows = {"sqlite": "value FROM json_each(%s)", "postgresql": "jsonb_array_elements(%s::jsonb)::bigint"}
+    return RawSQL(f"SELECT {rows[connection.vendor]}", (str(sorted(ids)),))

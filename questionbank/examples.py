@@ -26,10 +26,6 @@ def model_question(text: Text | Record) -> ml.Question:
     return ml.Question(text.stem, tuple(text.options), text.solution)
 
 
-def tagged_by_people(bank: Bank) -> QuerySet[Question]:
-    return Question.objects.of(bank).filter(id__in=Tag.objects.exclude(origin=Origin.MACHINE).values("question"))
-
-
 def model_examples(bank: Bank, questions: QuerySet[Question] | None = None) -> Iterator[ml.Example]:
     """The questions that people have tagged with a point still in use, by id. Machine tags are left out."""
     tree = current_tree(bank)

@@ -1,6 +1,6 @@
 """Changing a tree. Each change is one transaction, and one line in the tree's log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
 from questionbank import limits, signals
-from questionbank.batches import batched, update_rows
+from questionbank.batches import any_of, update_rows
 from questionbank.browsing import Selection
 from questionbank.errors import Refused
 from questionbank.importing import turns
@@ -98,9 +98,7 @@ def merge_point(*, bank: Bank, author: Author, point_id: int, into_id: int) -> N
         log.path_after = list(into.path)
         mark_changed(bank)
         signals.points_merged.send(Bank, bank=bank, merged=merged)
-        for ids in batched(sorted(touched)):
-            restate(questions := Question.objects.filter(id__in=ids))
-            signals.tags_changed.send(Bank, bank=bank, questions=questions, author=author)
+        _retagged(bank, author, touched)
 
 
 def check_merge(node: Node, into: Node) -> None:
@@ -136,9 +134,7 @@ def requeue_point(*, bank: Bank, author: Author, point_id: int) -> None:
     """Send a point's questions back for review, with their tags, as after splitting it."""
     with _change(bank, author, Action.REQUEUE, point_id) as (tree, log):
         ids = list(settled_on(bank, tree[point_id]).values_list("id", flat=True))
-        for some in batched(ids):
-            restate(questions := Question.objects.filter(id__in=some), reopen=True)
-            signals.tags_changed.send(Bank, bank=bank, questions=questions, author=author)
+        _retagged(bank, author, ids, reopen=True)
         log.points, log.questions = 1, len(ids)
 
 
@@ -232,6 +228,12 @@ def _reparent(bank: Bank, node: Node, parent: Node | None) -> None:
 def _withdraw(bank: Bank, node: Node) -> None:
     mark_changed(bank)
     signals.points_withdrawn.send(Bank, bank=bank, point_ids=[below.id for below in node.subtree()])
+
+
+def _retagged(bank: Bank, author: Author, question_ids: Collection[int], *, reopen: bool = False) -> None:
+    if question_ids:
+        restate(questions := Question.objects.filter(id__in=any_of(question_ids)), reopen=reopen)
+        signals.tags_changed.send(Bank, bank=bank, questions=questions, author=author)
 
 
 def _merge(bank: Bank, node: Node, into: Node, merged: dict[int, int], touched: set[int]) -> None:

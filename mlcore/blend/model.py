@@ -49,7 +49,7 @@ class NamesModel(Model):
         model.knowledge, ridge = Knowledge.learn(Tree(points), examples, lambda done: None)
         model.ranker, model.findings = Ranker.untrained(), Findings()
         if self.reader and sum(example.complete and bool(example.points) for example in examples) >= FEWEST_RANKED:
-            model.ranker, _, model.findings = trial.run(model.knowledge, ridge, 0, lambda done: None)
+            model.ranker, _ = trial.run(model.knowledge, ridge, 0)
         return model
 
     def state(self) -> State:
@@ -70,7 +70,8 @@ class DefaultModel(NamesModel):
         cls, settings: Any, points: Sequence[Point], examples: Sequence[Example], seed: int, progress: Progress
     ) -> Self:
         knowledge, ridge = Knowledge.learn(Tree(points), examples, between(progress, 0.0, 0.15))
-        ranker, tried, findings = trial.run(knowledge, ridge, seed, between(progress, 0.15, 0.3))
+        ranker, tried = trial.run(knowledge, ridge, seed)
+        findings = trial.findings(knowledge, ridge, ranker, tried, between(progress, 0.15, 0.3))
         del ridge  # its matrices are the largest things in memory
         reader = resolve_name(READER).untrained(settings, knowledge, examples, seed)
         weighed = tried.first(min(MOST_WEIGHED, len(tried.rows) // 5))

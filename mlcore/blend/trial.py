@@ -39,23 +39,30 @@ def candidates(knowledge: Knowledge, ridge: Ridge, rows: np.ndarray) -> tuple[si
     return signals.Candidates(*map(np.concatenate, zip(*parts, strict=True))), np.concatenate(right)
 
 
-def run(knowledge: Knowledge, ridge: Ridge, seed: int, progress: Progress) -> tuple[Ranker, Trial, Findings]:
-    """The ranker, its trial on a random sample, and what was found in all the questions."""
-    complete = np.flatnonzero([example.complete and bool(example.points) for example in ridge.examples])
-    sample, rest = np.split(np.random.default_rng(seed).permutation(complete), [SAMPLE])
+def run(knowledge: Knowledge, ridge: Ridge, seed: int) -> tuple[Ranker, Trial]:
+    """The ranker, and its trial on a random sample."""
+    sample = np.random.default_rng(seed).permutation(_complete(ridge))[:SAMPLE]
     found, right = candidates(knowledge, ridge, sample)
     ranker = Ranker.fit(found, right, seed)
+    return ranker, _judged(ranker, sample, found, right)
 
-    def judged(rows: np.ndarray, found: signals.Candidates, right: np.ndarray) -> Trial:
-        return Trial(rows, found.labels, np.where(found.usable, ranker(found.signals), -30), found.usable, right)
 
-    trial = judged(sample, found, right)
-    doubts = list(_doubts(knowledge, ridge, trial))
-    for number, rows in enumerate(chunks(rest)):
-        doubts += _doubts(knowledge, ridge, judged(rows, *candidates(knowledge, ridge, rows)))
-        progress(number * len(rows) / len(rest))
+def findings(knowledge: Knowledge, ridge: Ridge, ranker: Ranker, trial: Trial, progress: Progress) -> Findings:
+    """The trial's suggestions, and the doubts about all the questions."""
+    doubts, rest = list(_doubts(knowledge, ridge, trial)), np.setdiff1d(_complete(ridge), trial.rows)
+    for number, rows in enumerate(parts := chunks(rest)):
+        doubts += _doubts(knowledge, ridge, _judged(ranker, rows, *candidates(knowledge, ridge, rows)))
+        progress(number / len(parts))
     doubts.sort(key=lambda doubt: -doubt.strength)
-    return ranker, trial, Findings(list(_held_out(knowledge, ridge, trial)), doubts[:MOST_DOUBTS])
+    return Findings(list(_held_out(knowledge, ridge, trial)), doubts[:MOST_DOUBTS])
+
+
+def _complete(ridge: Ridge) -> np.ndarray:
+    return np.flatnonzero([example.complete and bool(example.points) for example in ridge.examples])
+
+
+def _judged(ranker: Ranker, rows: np.ndarray, found: signals.Candidates, right: np.ndarray) -> Trial:
+    return Trial(rows, found.labels, np.where(found.usable, ranker(found.signals), -30), found.usable, right)
 
 
 def _held_out(knowledge: Knowledge, ridge: Ridge, trial: Trial) -> Iterator[HeldOut]:

@@ -96,9 +96,6 @@ class Question(Text):
         """Whether every point that is not a tag is known to be wrong."""
         return self.status == Status.COMPLETE
 
-    def text_at(self, revision: int) -> Text:
-        return self if revision == self.revision else self.earlier.get(number=revision)
-
 
 class Revision(Text):
     """A text that a question has had and no longer has."""

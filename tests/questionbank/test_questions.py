@@ -66,4 +66,8 @@ def test_typing_a_formula_in_clears_the_flag_and_a_stale_edit_is_refused(bank, b
     with pytest.raises(Refused, match="Someone else"):
         edit_question(question=Question.objects.get(), record=Record("Solve it"), author=teacher, seen_revision=1)
     edited = Question.objects.get()
-    assert (edited.needs_formula, edited.text_at(1).needs_formula, tags(bank)) == (False, True, {"Solve $x=1$": ["A"]})
+    assert (edited.needs_formula, edited.earlier.get().needs_formula, tags(bank)) == (
+        False,
+        True,
+        {"Solve $x=1$": ["A"]},
+    )

@@ -40,7 +40,7 @@ def test_a_changed_row_updates_its_question_and_the_old_text_is_kept(bank, bring
     assert bring([row(1, "Solve $2x=8$.", "B", grade=8)]).report["updated"] == 1
     changed = Question.objects.get()
     assert (changed.stem, changed.answer, changed.extra) == ("Solve $2x=8$.", "3", {"grade": 8, "term": 1})
-    assert (changed.revision, changed.text_at(1).stem) == (2, "Solve $2x=6$.")
+    assert (changed.revision, changed.earlier.get(number=1).stem) == (2, "Solve $2x=6$.")
     assert tags(bank) == {"Solve $2x=8$.": ["B"]}
 
 
