@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from mlcore.blend import suggesting, trial
 from mlcore.blend.knowledge import Knowledge
 from mlcore.blend.ranker import Ranker
+from mlcore.cores import side_by_side
 from mlcore.model import Findings, Model, Progress, State, between
 from mlcore.questions import Example, Point, Question, confined
 from mlcore.suggestions import Prediction
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from mlcore.blend.reader import Reader
 
 READER = "mlcore.blend.reader:Reader"  # imported on demand, so that the names recipe loads no torch
-CHUNK = 256
+CHUNK = 128
 MOST_WEIGHED = 3000  # questions that the network is weighed on; otherwise a fifth
 FEWEST_RANKED = 20  # complete questions from which the ranker learns
 
@@ -36,13 +37,11 @@ class NamesModel(Model):
         return cls(Knowledge.learn(Tree(points), examples, progress)[0], Ranker.untrained())
 
     def suggest(self, questions: Sequence[Question], *, top: int = 10, explain: bool = False) -> list[Prediction]:
-        return [
-            prediction
-            for start in range(0, len(questions), CHUNK)
-            for prediction in suggesting.suggest(
-                self.knowledge, self.ranker, self.reader, questions[start : start + CHUNK], top, explain
-            )
-        ]
+        def work(some: Sequence[Question]) -> list[Prediction]:
+            return suggesting.suggest(self.knowledge, self.ranker, self.reader, some, top, explain)
+
+        pieces = [questions[start : start + CHUNK] for start in range(0, len(questions), CHUNK)]
+        return [prediction for done in side_by_side(work, pieces) for prediction in done]
 
     def refresh(self, points: Sequence[Point], examples: Sequence[Example]) -> Self:
         model, examples = copy.copy(self), confined(examples, points)

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
+from threadpoolctl import threadpool_limits
 
 from mlcore import recipes
 from mlcore.blend import heat, ridge
@@ -160,3 +162,14 @@ def test_a_bare_stem_a_lone_formula_and_a_very_long_question_are_tagged(trained,
     assert best(trained("default"), Question(r"$\frac{1}{2}+\frac{1}{3}$")).evidence
     for formula in ("$-5b-17b$", "$|-13|$", "62%"):
         assert trained("default").suggest([Question(formula)])[0].suggestions, formula
+
+
+def test_chunks_side_by_side_give_the_same_suggestions_in_order(trained, starter):
+    model, questions = trained("default"), [one.question for one in starter.train]
+    alone = [one.suggestions[0] for one in model.suggest(questions, explain=True)]
+    with threadpool_limits(2):
+        threads = torch.get_num_threads()
+        together = [one.suggestions[0] for one in model.suggest(questions * 8, explain=True)]
+        assert torch.get_num_threads() == threads
+    assert [one.point for one in together] == [one.point for one in alone] * 8
+    assert [one.confidence for one in together] == pytest.approx([one.confidence for one in alone] * 8, abs=1e-4)
