@@ -1,6 +1,5 @@
 """How many questions have a formula that KaTeX refuses, with and without our repairs, counted in Chromium."""
 
-import json
 import statistics
 import tempfile
 import time
@@ -10,6 +9,8 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.report import Report
 from benchmarks.site import open_page
+from mlcore.bank_files import Row
+from mlcore.bank_files import rows as read
 from mlcore.markup.html import to_html
 from mlcore.markup.segments import split
 
@@ -48,15 +49,12 @@ def main(banks: Path) -> bool:
         page = open_page(playwright)
         page.goto(index.as_uri())
         for bank in BANKS:
-            for part in ("train", "test"):
-                report.heading(f"{bank}, {part}")
-                measure(page, banks / bank / f"{part}.jsonl", report)
+            report.heading(bank)
+            measure(page, [row for part in ("train", "test") for row in read(banks / bank / f"{part}.jsonl")], report)
     return report.passed
 
 
-def measure(page: Page, path: Path, report: Report) -> None:
-    with path.open(encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+def measure(page: Page, rows: list[Row], report: Report) -> None:
     start = time.process_time()
     questions = [prepare([row["stem"], *row["options"], row["solution"] or ""]) for row in rows]
     seconds = time.process_time() - start

@@ -65,7 +65,6 @@ def replay(folder: str, careless: float) -> None:
         result["shown"].append(len({*shown} & {*chosen}) / len(chosen))
     checked = bank.versions.filter(refresh=0, number__gt=2).order_by("number")
     result["trainings"] = [[one.examples, one.passed, one.verdict, one.comparison] for one in checked]
-    result["failed"] = bank.jobs.filter(state=Job.State.FAILED).count()
     print(json.dumps(result))
 
 
@@ -89,7 +88,9 @@ def _let_the_site_work(night: bool) -> None:
     for _tick in range(2):  # a refresh can make a training due
         schedule.follow_changes()
         while queued := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
-            running.perform(running.claim(queued.pk))
+            running.perform(job := running.claim(queued.pk))
+            if job.state == Job.State.FAILED:
+                raise SystemExit(f"{job.kind} failed: {job.error}")
 
 
 def _on_test(bank: Bank, test: list[dict[str, Any]], points: dict[tuple[str, ...], int]) -> dict[str, float]:
@@ -143,7 +144,6 @@ def show(report: Report, name: str, careless: float, result: Result) -> None:
     checked, live = len(result["trainings"]), sum(passed for _examples, passed, *_ in result["trainings"])
     report.figure("Retrainings checked", checked)
     report.figure("Of them, went live", live, least=checked / 2)
-    report.figure("Jobs that failed", result["failed"], most=0)
 
 
 def main(banks: Path) -> bool:

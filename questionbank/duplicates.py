@@ -73,11 +73,9 @@ class NearCopies(Generic[T]):
         """Remember this stem, and return the thing of an earlier one like it."""
         text = stem if len(stem) <= 160 else stem[:80] + stem[-80:]
         letters = _NOT_LETTERS.sub("", text)
-        entry, found = (text, thing), None
         # A small change leaves alone all the letters, or the first few, or the last few.
-        for key in (hash(letters), hash(letters[:16]), hash(letters[-16:])) if len(letters) > 16 else (hash(letters),):
-            earlier = self._latest.get(key)
-            if found is None and earlier and ratio(text, earlier[0], score_cutoff=SIMILAR):
-                found = earlier[1]
-            self._latest[key] = entry
+        keys = dict.fromkeys((hash(letters), hash(letters[:16]), hash(letters[-16:])), (text, thing))
+        earlier = filter(None, map(self._latest.get, keys))
+        found = next((other for its_text, other in earlier if ratio(text, its_text, score_cutoff=SIMILAR)), None)
+        self._latest.update(keys)
         return found

@@ -50,6 +50,11 @@ def test_only_new_complete_questions_of_this_bank_are_held_out():
     assert len(check.hold_out(examples, {1}, spare=1, seed=0)) == 1
 
 
+def test_a_stem_that_ends_as_it_begins_is_no_copy_of_itself():
+    one = example(1, "Find the remainder, 7. Add up both. Find the remainder, 9.")
+    assert check.hold_out([one], set(), spare=9, seed=0) == [one]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_near_copies_stay_on_one_side(seed):
     draw = random.Random(seed)
