@@ -1,2 +1,2 @@
 const reference = document.getElementById("reference");
-SwaggerUIBundle({ domNode: reference, url: reference.dataset.document, deepLinking: true, validatorUrl: null });
+SwaggerUIBundle({ domNode: reference, url: reference.dataset.document, validatorUrl: null });
