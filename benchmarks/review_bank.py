@@ -66,8 +66,8 @@ def _imported(name: str, questions, folder: Path) -> Bank:
 
 def _store_suggestions(bank: Bank, period: int) -> None:
     """The model reads one round of the variants. Later rounds differ only in digits, and are given the same."""
-    version, waiting = versions.live_version(bank), bank.entries.order_by("pk")
-    first = predict(version, [entry.question for entry in waiting.select_related("question")[:period]])
+    (version, model), waiting = versions.serving(bank), bank.entries.order_by("pk")
+    first = predict(version, model, [entry.question for entry in waiting.select_related("question")[:period]])
     for batch in batched(enumerate(list(waiting.values_list("pk", flat=True)))):
         made = {
             pk: Prediction(question_id=pk, version=version, revision=1, content=first[number % period].content)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from mlcore.blend.signals import COUNT, SLICES, Candidates
+from mlcore.cores import one_torch_thread
 
 UNITS = 48
 STEPS = 700
@@ -48,15 +49,16 @@ class Ranker:
         ]
         optimiser = torch.optim.Adam(weights, RATE, fused=True)
         steps = min(STEPS, 100 + len(x))
-        for step in range(steps):
-            optimiser.param_groups[0]["lr"] = RATE * (1 - step / steps)
-            rows = torch.randint(len(x), (min(BATCH, len(x)),), generator=random)
-            logits = base[rows] + functional.silu(x[rows] @ inner + inner_bias) @ outer
-            loss = functional.binary_cross_entropy_with_logits(logits, y[rows], usable[rows], reduction="sum")
-            penalty = CAUTION * (inner.square().sum() + outer.square().sum())
-            optimiser.zero_grad()
-            (loss / len(rows) + penalty / len(x)).backward()
-            optimiser.step()
+        with one_torch_thread():
+            for step in range(steps):
+                optimiser.param_groups[0]["lr"] = RATE * (1 - step / steps)
+                rows = torch.randint(len(x), (min(BATCH, len(x)),), generator=random)
+                logits = base[rows] + functional.silu(x[rows] @ inner + inner_bias) @ outer
+                loss = functional.binary_cross_entropy_with_logits(logits, y[rows], usable[rows], reduction="sum")
+                penalty = CAUTION * (inner.square().sum() + outer.square().sum())
+                optimiser.zero_grad()
+                (loss / len(rows) + penalty / len(x)).backward()
+                optimiser.step()
         learnt = [one.detach().numpy() for one in weights]
         return cls(centre, learnt[0] / spread[:, None], learnt[1], learnt[2])
 

@@ -17,6 +17,7 @@ from mlcore.blend.grams import Reading, shape
 from mlcore.blend.knowledge import Knowledge
 from mlcore.blend.ridge import chunks
 from mlcore.blend.trial import Trial
+from mlcore.cores import one_torch_thread
 from mlcore.model import Progress, State
 from mlcore.networks import devices, training
 from mlcore.networks.base import Input
@@ -72,6 +73,7 @@ class Reader:
         spelt = sparse.csr_array(spelt / spelt.sum(1)[:, None], dtype=np.float32)
         return cls(settings, words, tree.ids[knowledge.labels], tree.within[columns][:, nodes], spelt)
 
+    @one_torch_thread()
     def train(
         self, knowledge: Knowledge, examples: Sequence[Example], trial: Trial, seed: int, progress: Progress
     ) -> list[dict[str, float]]:
