@@ -62,7 +62,8 @@ class Site:
     def start(self, name: str) -> None:
         # A training leaves one core to the rest, and threads that compete for a core only slow each other.
         threads = max(1, (os.cpu_count() or 1) - 1) if name == "train" else 1
-        environment = {"OMP_NUM_THREADS": str(threads), **self.environment}
+        # glibc would otherwise give each of the web's threads a heap of its own, which never shrinks.
+        environment = {"OMP_NUM_THREADS": str(threads), "MALLOC_ARENA_MAX": "1", **self.environment}
         # Each has a process group, so that Ctrl-C reaches only this process and its children can all be stopped.
         self.running[name] = subprocess.Popen(
             self.commands[name], cwd=settings.BASE_DIR, env=environment, stdin=subprocess.DEVNULL, process_group=0
