@@ -24,6 +24,8 @@ from tagger.processes import NAMES
 
 SLOWEST_MS = 500
 ASKED = 60
+WARM_UP = {"stem": "What is $1+1$?", "options": [], "solution": ""}
+CHANCE_QUERIES = 4  # the queue draws its kind of question at random, and a change may find its job queued already
 
 
 class Scale:
@@ -113,9 +115,6 @@ class Scale:
         self.step("Job: undoing it", "undo()")
 
 
-WARM_UP = {"stem": "What is $1+1$?", "options": [], "solution": ""}
-
-
 def main(banks: Path) -> bool:
     report, requests = Report(), defaultdict(list)
     sizes = list(map(int, os.environ.get("KNOWPOINT_SIZES", "2500,22500,225000").split(",")))
@@ -134,6 +133,6 @@ def main(banks: Path) -> bool:
     for name, each in sorted(requests.items(), key=lambda item: -item[1][-1][0]):
         by_size = " ".join(f"{ms:.0f}/{queries}" for ms, queries in each)
         report.figure(name, each[-1][0], f"ms  {by_size:28}", most=SLOWEST_MS)
-    growing = [name for name, each in requests.items() if each[-1][1] > max(one[1] for one in each[:-1] or each)]
+    growing = [name for name, each in requests.items() if each[-1][1] > each[0][1] + CHANCE_QUERIES]
     report.figure(f"Query counts that grow {' '.join(growing)}", len(growing), most=0)
     return report.passed
