@@ -14,10 +14,8 @@ from tagger.addresses import site_url
 from tagger.assets import digest
 from tagger.home import prepare_home, stored_secret_key
 
-# Threads that spin for long slow torch tenfold when another process shares its cores, and ones that never spin are
-# slow to wake.
+# Threads that spin while they wait slow torch tenfold when another process shares its cores.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-os.environ.setdefault("GOMP_SPINCOUNT", "20000")
 
 env = environ.Env()
 
