@@ -160,7 +160,7 @@ class Benchmark:
                     raise SystemExit("The import failed.")
                 name = f"A save while an import {doing} 225,000"
                 self.report.figure(f"{name}, p95", 1000 * statistics.quantiles(waits, n=20)[18], "ms", most=500)
-                self.report.figure(f"{name}, slowest", 1000 * max(waits), "ms")
+                self.report.figure(f"{name}, slowest", 1000 * max(waits), "ms", most=5000)
 
     def saves(self, page: Page, importing: subprocess.Popen[str]):
         address = f"{self.site.url}/banks/1/review/"

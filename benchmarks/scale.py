@@ -25,7 +25,6 @@ from tagger.processes import NAMES
 SLOWEST_MS = 500
 ASKED = 60
 WARM_UP = {"stem": "What is $1+1$?", "options": [], "solution": ""}
-CHANCE_QUERIES = 4  # the queue draws its kind of question at random, and a change may find its job queued already
 
 
 class Scale:
@@ -133,6 +132,6 @@ def main(banks: Path) -> bool:
     for name, each in sorted(requests.items(), key=lambda item: -item[1][-1][0]):
         by_size = " ".join(f"{ms:.0f}/{queries}" for ms, queries in each)
         report.figure(name, each[-1][0], f"ms  {by_size:28}", most=SLOWEST_MS)
-    growing = [name for name, each in requests.items() if each[-1][1] > each[0][1] + CHANCE_QUERIES]
+    growing = [name for name, each in requests.items() if each[-1][1] > max(one[1] for one in each[:-1] or each)]
     report.figure(f"Query counts that grow {' '.join(growing)}", len(growing), most=0)
     return report.passed

@@ -17,13 +17,13 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks.routes import routes, things_in
+from benchmarks.site import PASSWORD
 from questionbank.models import Bank, Question
 from questionbank.tree import current_tree
 from tagger.api import tokens
 from tagger.jobs.models import Job
 from tagger.learning.versions import live_version
 
-PASSWORD = "only-for-a-benchmark"
 # Suggesting needs a worker, and is timed with one. The other only ever refuses.
 TIMED_ELSEWHERE = {"api:suggest-list", "api:unknown"}
 

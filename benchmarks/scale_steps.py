@@ -15,6 +15,7 @@ from django.core.files import File
 from django.core.management import call_command
 from django.db import connection, transaction
 
+from benchmarks.site import PASSWORD
 from questionbank.batches import batched
 from questionbank.browsing import Selection
 from questionbank.editing import BulkAction
@@ -66,7 +67,7 @@ def command(*words: str) -> None:
 def add_decisions() -> None:
     """As though ten teachers had chosen every tag."""
     bank, chosen = Bank.objects.get(), defaultdict(list)
-    User.objects.create_superuser("admin", password="only-for-a-benchmark")
+    User.objects.create_superuser("admin", password=PASSWORD)
     teachers = [User.objects.create_user(f"teacher{number}") for number in range(TEACHERS)]
     Membership.objects.bulk_create(Membership(bank=bank, user=user, role=Role.TEACHER) for user in teachers)
     Learning.objects.update(schedule=Learning.Schedule.NEVER)

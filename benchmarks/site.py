@@ -16,6 +16,7 @@ from typing import NamedTuple
 from playwright.sync_api import Page, Playwright, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
+PASSWORD = "only-for-a-benchmark"
 
 
 class Cost(NamedTuple):
@@ -79,7 +80,7 @@ class ScratchSite:
             page.goto(re.search(r"link: (http\S+)", server.stdout.readline())[1])
             page.fill("[name=username]", "admin")
             for field in ("password1", "password2"):
-                page.fill(f"[name={field}]", "only-for-a-benchmark")
+                page.fill(f"[name={field}]", PASSWORD)
             with page.expect_navigation():
                 page.keyboard.press("Enter")
             yield page
