@@ -101,7 +101,7 @@ class Scale:
                 time.sleep(0.2)
             self.report.figure("    while a model trains", p95(), "ms", most=300)
             self.report.figure("    trainings still running", json.loads(send(job)[1])["active"], least=1)
-            webs = [one for one in psutil.Process(server.pid).children(True) if "granian" in one.cmdline()]
+            webs = [one for one in psutil.Process(server.pid).children() if "granian" in one.cmdline()]
             largest = max(one.memory_info().rss for own in webs for one in (own, *own.children())) / 2**20
             self.report.figure("The largest web process", largest, "MB", most=150)
 

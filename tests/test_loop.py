@@ -87,7 +87,8 @@ def test_import_train_review_and_retrain(site, server, open_page):
     assert page.inner_text("#decision") == on_screen
 
     processes = psutil.Process(server.pid).children(recursive=True)
-    [web] = [one for one in processes if "granian" in one.cmdline()]
+    # Only its own children last: a worker's may be ending, and then cannot be asked anything.
+    [web] = [one for one in psutil.Process(server.pid).children() if "granian" in one.cmdline()]
     assert not [part.path for one in web.children() for part in one.memory_maps() if "numpy" in part.path]
     server.send_signal(signal.SIGINT)
     assert server.wait(30) == 0
