@@ -17,6 +17,7 @@ from django.contrib.auth.models import User
 from django.db.models import F
 from matplotlib.figure import Figure
 
+from benchmarks.jobs import do_queued
 from benchmarks.report import Report
 from benchmarks.site import ScratchSite
 from mlcore import metrics
@@ -25,7 +26,6 @@ from mlcore.questions import Question
 from questionbank.importing.run import import_file
 from questionbank.models import Bank
 from questionbank.tree_editing import add_point
-from tagger.jobs import running
 from tagger.jobs.models import Job
 from tagger.learning import schedule, versions
 from tagger.learning.models import Learning
@@ -87,10 +87,7 @@ def _let_the_site_work(night: bool) -> None:
         Learning.objects.update(last_training=F("last_training") - passed)
     for _tick in range(2):  # a refresh can make a training due
         schedule.follow_changes()
-        while queued := Job.objects.filter(state=Job.State.QUEUED).order_by("pk").first():
-            running.perform(job := running.claim(queued.pk))
-            if job.state == Job.State.FAILED:
-                raise SystemExit(f"{job.kind} failed: {job.error}")
+        do_queued()
 
 
 def _on_test(bank: Bank, test: list[dict[str, Any]], points: dict[tuple[str, ...], int]) -> dict[str, float]:

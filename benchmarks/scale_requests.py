@@ -22,7 +22,6 @@ from questionbank.models import Bank, Question
 from questionbank.tree import current_tree
 from tagger.api import tokens
 from tagger.jobs.models import Job
-from tagger.learning.versions import live_version
 
 # Suggesting needs a worker, and is timed with one. The other only ever refuses.
 TIMED_ELSEWHERE = {"api:suggest-list", "api:unknown"}
@@ -123,10 +122,7 @@ class Visitor:
         question.refresh_from_db()
         made = self.do("api:decisions-list", seen | {"tags_version": question.tags_version, "points": [1]}).json()
         self.do("api:decisions-revert", {"tags_version": made["tags_version"]}, **{"api:decisions:pk": made["id"]})
-        offer = live_version(self.bank).trained().figures["thresholds"][:1]
-        if offer:
-            self.do("review:apply_automatic", {"precision": offer[0]["precision"], "model": 1})
-        self.reached.add("review:apply_automatic")  # a bank may be too hard for it to be offered
+        self.do("review:apply_automatic", {"precision": 90, "model": 1})
         self.end_jobs()
         self.do("review:take_back")
 

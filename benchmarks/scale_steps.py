@@ -15,6 +15,7 @@ from django.core.files import File
 from django.core.management import call_command
 from django.db import connection, transaction
 
+from benchmarks.jobs import do_queued
 from benchmarks.site import PASSWORD
 from questionbank.batches import batched
 from questionbank.browsing import Selection
@@ -22,7 +23,6 @@ from questionbank.editing import BulkAction
 from questionbank.models import Bank, Origin, Question, Tag
 from tagger.accounts.models import Membership, Role
 from tagger.banks import actions
-from tagger.jobs import running
 from tagger.jobs.models import Job
 from tagger.jobs.service import enqueue
 from tagger.jobs.workers import missing_queues
@@ -98,11 +98,7 @@ def add_decisions() -> None:
 @counting_queries
 def queued_jobs(*kinds: str) -> None:
     """Of these kinds, or else all that lead to stored suggestions."""
-    waiting = Job.objects.filter(state=Job.State.QUEUED, kind__in=kinds or ("suggest", "suggest_more"))
-    while queued := waiting.order_by("pk").first():
-        running.perform(job := running.claim(queued.pk))
-        if job.state != Job.State.DONE:
-            raise SystemExit(f"{job.kind} ended as {job.state}: {job.error}")
+    do_queued(*kinds or ("suggest", "suggest_more"))
 
 
 def _done(job: Job | int) -> int:
@@ -111,6 +107,9 @@ def _done(job: Job | int) -> int:
 
 def tag_automatically() -> int:
     bank, user = _admin().values()
+    trained = live_version(bank).trained()  # the bank may be too hard for any precision to be on offer
+    trained.figures["thresholds"] = [{"precision": 90, "confidence": 0.9, "coverage": 0.1}]
+    trained.save(update_fields=["figures"])
     run = bank.automatic_runs.create(user=user, version=live_version(bank), precision=90, confidence=0.9)
     return _done(enqueue("tag_automatically", **_admin(), run_id=run.pk))
 

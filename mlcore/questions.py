@@ -36,6 +36,11 @@ class Example:
     points: frozenset[int]
     complete: bool = True
 
+    @property
+    def fully_tagged(self) -> bool:
+        """It has points, and no others. Only such a question can show whether a ranking is right."""
+        return self.complete and bool(self.points)
+
 
 def confined(examples: Sequence[Example], points: Sequence[Point]) -> list[Example]:
     """The examples without their tags of any other point, and without those that then say nothing."""

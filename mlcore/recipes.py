@@ -73,7 +73,7 @@ def train(
     if not points:
         raise ModelError(gettext_noop("The bank has no knowledge points yet."))
     examples = confined(examples, points)
-    missing = recipe.minimum - sum(example.complete and bool(example.points) for example in examples)
+    missing = recipe.minimum - sum(example.fully_tagged for example in examples)
     if missing > 0:
         raise TooFewExamples(missing)
     model: Model = resolve_name(recipe.model).train(chosen, points, examples, seed, progress)

@@ -3,6 +3,7 @@
 import heapq
 import os
 import re
+import sys
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
@@ -48,16 +49,21 @@ def _fold(text: str) -> str:
 
 
 @cache
-def _readings() -> tuple[dict[int, str], ...]:
+def _readings() -> tuple[list[str | int], ...]:
     """Tables for `str.translate`: usual pinyin, its initials, and the same two with the other readings."""
     os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")  # its phrases would take most of a web process's memory
     from pypinyin.pinyin_dict import pinyin_dict
 
     first = " ".join(readings.partition(",")[0] for readings in pinyin_dict.values())
     toneless = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", first).replace("u\u0308", "v"))
-    usual = {code: sound for code, sound in zip(pinyin_dict, toneless.split(), strict=True) if code < 0xA000}
+    usual = dict(zip(pinyin_dict, map(sys.intern, toneless.split()), strict=True))
     other = usual | {ord(reading[0]): reading[1:] for reading in _OTHER_READINGS.split()}
-    return tuple(table for full in (usual, other) for table in (full, {code: sound[0] for code, sound in full.items()}))
+    codes = list(range(0xA000))  # lists take a quarter of the memory that dictionaries would
+    return tuple(
+        [sounds[code][:length] if code in sounds else code for code in codes]
+        for sounds in (usual, other)
+        for length in (None, 1)
+    )
 
 
 def _sounds(text: str) -> str:

@@ -47,7 +47,7 @@ class NamesModel(Model):
         model, examples = copy.copy(self), confined(examples, points)
         model.knowledge, ridge = Knowledge.learn(Tree(points), examples, lambda done: None)
         model.ranker, model.findings = Ranker.untrained(), Findings()
-        if self.reader and sum(example.complete and bool(example.points) for example in examples) >= FEWEST_RANKED:
+        if self.reader and sum(example.fully_tagged for example in examples) >= FEWEST_RANKED:
             model.ranker, _ = trial.run(model.knowledge, ridge, 0)
         return model
 

@@ -84,7 +84,7 @@ class Reader:
             for one in self.inputs(Reading([examples[row].question for row in rows]))
         ]
         tags = knowledge.tree.tags(examples)[:, knowledge.labels]
-        complete = np.flatnonzero([example.complete and bool(example.points) for example in examples])
+        complete = np.flatnonzero([example.fully_tagged for example in examples])
         first = np.setdiff1d(complete, trial.rows)
         epochs = min(self.settings.epochs, max(2, PASSES // len(first)))
         finishing = math.ceil(epochs * 2 * len(trial.rows) / len(complete) - 0.1)

@@ -58,7 +58,7 @@ def findings(knowledge: Knowledge, ridge: Ridge, ranker: Ranker, trial: Trial, p
 
 
 def _complete(ridge: Ridge) -> np.ndarray:
-    return np.flatnonzero([example.complete and bool(example.points) for example in ridge.examples])
+    return np.flatnonzero([example.fully_tagged for example in ridge.examples])
 
 
 def _judged(ranker: Ranker, rows: np.ndarray, found: signals.Candidates, right: np.ndarray) -> Trial:

@@ -62,7 +62,7 @@ class NetworkModel(Model):
     def train(
         cls, settings: Any, points: Sequence[Point], examples: Sequence[Example], seed: int, progress: Progress
     ) -> Self:
-        examples = [example for example in examples if example.complete and example.points]
+        examples = [example for example in examples if example.fully_tagged]
         examples = [examples[i] for i in np.random.default_rng(seed).permutation(len(examples))]
         used = {point for example in examples for point in example.points}
         labels = Tree(point for point in points if point.id in used)

@@ -41,7 +41,7 @@ class Comparison(NamedTuple):
 
 def hold_out(examples: Sequence[Example], taught: Set[int], *, spare: int, seed: int) -> list[Example]:
     """Up to `spare` complete questions that the live model was not `taught`, each with all its near-copies."""
-    new = [one for one in examples if one.id not in taught and one.id > 0 and one.complete and one.points]
+    new = [one for one in examples if one.id not in taught and one.id > 0 and one.fully_tagged]
     if not new:
         return []
     new_ids, stems = {one.id for one in new}, NearCopies[int]()

@@ -74,7 +74,7 @@ def _checked(
         return _candidate(version, points, examples, progress)
     live, live_model, taught = rival
     recipe = recipes.find(version.recipe)
-    spare = sum(one.complete and bool(one.points) for one in examples) - recipe.minimum
+    spare = sum(one.fully_tagged for one in examples) - recipe.minimum
     held = check.hold_out(examples, taught, spare=spare, seed=version.seed)
     if not held:
         made = _candidate(version, points, examples, progress)

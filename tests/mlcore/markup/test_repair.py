@@ -18,6 +18,7 @@ from mlcore.markup.repair import repair, repaired
         (r"\begin{eqnarray*}a\&=\&b\end{eqnarray*}", r"\begin{array}{rcl}a&=&b\end{array}"),
         (r"\begin{array}{*{2}{l}}a\end{array}", r"\begin{array}{ll}a\end{array}"),
         (r"a&lt;b", "a<b"),
+        ("f′(x)+A′^2+g^′+h^{′}", "f'(x)+A'^{2}+g^{′}+h^{′}"),
         (r"a\_1+___", r"a_{1}+\underline{\qquad}"),
         (r"\frac12+x^23", r"\frac{1}{2}+x^{2}3"),
         (r"\left(a", r"\left(a\right."),
