@@ -1,5 +1,6 @@
 """Django's settings. What an operator may change comes from the environment: see docs/running.md and deployment.md."""
 
+import gc
 import os
 from datetime import timedelta
 from pathlib import Path
@@ -16,6 +17,8 @@ from tagger.home import prepare_home, stored_secret_key
 
 # Threads that spin while they wait slow torch tenfold when another process shares its cores.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Imports and trainings make millions of objects, and looking for cycles after every 700 takes a tenth of their time.
+gc.set_threshold(20_000)
 
 env = environ.Env()
 

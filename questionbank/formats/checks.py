@@ -9,7 +9,7 @@ from questionbank import limits
 from questionbank.formats.record import UNCONVERTED, Record
 
 # What JSON makes of \frac, \beta and the like when the backslash is not doubled.
-_SWALLOWED = re.compile(rb"(?<!\\)\\(?:f(?:rac|orall)|b(?:e[tg]|ar|ig|ot|inom)|t(?:imes|heta|ext|riangle)|right)")
+_SWALLOWED = re.compile(rb"\\(?<!\\\\)(?:f(?:rac|orall)|b(?:e[tg]|ar|ig|ot|inom)|t(?:imes|heta|ext|riangle)|right)")
 
 
 def tidy(record: Record) -> None:
@@ -23,7 +23,7 @@ def tidy(record: Record) -> None:
     except TypeError:
         record.problems.append(_("The text holds half of a character (an unpaired surrogate)."))
         return
-    if b"\\u0000" in packed.replace(b"\\\\", b""):
+    if b"\\u0000" in packed and b"\\u0000" in packed.replace(b"\\\\", b""):
         record.problems.append(_("The text holds a null character."))
     if swallowed := _SWALLOWED.search(packed):
         record.warnings.append(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import orjson
 
@@ -57,6 +58,7 @@ def write_tags(paths: Sequence[Path | str]) -> str:
 _RISKY = re.compile(r"[;；\r\n<>＞→»›|,，$\[\]]|::|\s/\s|、.*\0")
 
 
+@lru_cache(maxsize=10_000)
 def _safe_in_plain(path: Path | str) -> bool:
     if isinstance(path, str):
         return True

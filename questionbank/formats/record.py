@@ -1,7 +1,8 @@
 """A question on its way in from a file or out to one."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any
 
 Path = tuple[str, ...]
@@ -52,6 +53,10 @@ class Record:
     # From a table: the row as it was read, or its text if it could not be parsed.
     row: dict[str, Any] | str | None = None
 
+    def __reduce__(self) -> tuple[type["Record"], tuple[Any, ...]]:
+        """An import pickles every record, and pickle's own way with slots is several times slower."""
+        return Record, _VALUES(self)
+
     def attach(self, content: bytes, extension: str) -> str:
         """Keep a picture or an unconverted formula, and return the name by which the text refers to it."""
         name = attachment_name(content, extension)
@@ -64,3 +69,6 @@ class Record:
     def size(self) -> int:
         """Roughly, in characters and bytes."""
         return sum(map(len, self.texts())) + len(self.original) + sum(map(len, self.images.values()))
+
+
+_VALUES = attrgetter(*(one.name for one in fields(Record)))
