@@ -28,6 +28,12 @@ def percent(share: float | None) -> str:
 
 
 @register.filter
+def chance(confidence: float) -> str:
+    """A model is never certain, so its confidence is not rounded to 0% or 100%."""
+    return "<1%" if confidence < 0.01 else ">99%" if confidence > 0.99 else percent(confidence)
+
+
+@register.filter
 def moment(time: datetime) -> str:
     return f"{timezone.localtime(time):%Y-%m-%d %H:%M}"
 

@@ -131,6 +131,11 @@ def test_guesses_are_marked_and_given_no_percentage(office, teacher):
     assert "37%" not in text
 
 
+def test_no_suggestion_is_shown_as_certain_or_impossible(office, teacher):
+    office.suggest(office.waiting[0], {"Circles": 0.999, "Quadratics": 0.5, "Linear equations": 0.002})
+    assert [word for word in teacher().open().text.split() if word.endswith("%")] == [">99%", "50%", "<1%"]
+
+
 def test_similar_questions_are_those_that_still_carry_the_point(office, teacher):
     ann = teacher()
     url = ann.open().page.xpath("//@data-url")[1]
