@@ -5,20 +5,31 @@ import sys
 
 import django
 from django.conf import settings
-from django.core.management import call_command, execute_from_command_line
+from django.core.management import call_command, execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 WITHOUT_DATABASE = {"benchmark", "experiment", "help", "makemigrations", "migrate"}
+FOR_DEVELOPERS = {"benchmark", "lint", "test"}  # Django has a `test` too, which would find nothing and say OK
+
+
+def list_commands() -> None:
+    django.setup()
+    for name, app in sorted(get_commands().items()):
+        if app.startswith("tagger") and (settings.IN_CHECKOUT or name not in FOR_DEVELOPERS):
+            print(f"{name:13}{load_command_class(app, name).help.partition('. ')[0].rstrip('.')}")
+    print(f"\nWith no command, it serves. `{settings.PROGRAM} help COMMAND` lists a command's options.")
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tagger.settings")
     words = sys.argv[1:]
-    if words[:1] in (["-h"], ["--help"]):
-        words = ["help"]
-    elif not words or words[0].startswith("-"):
+    if words in (["-h"], ["--help"], ["help"]):
+        return list_commands()
+    if not words or words[0].startswith("-"):
         words = ["serve", *words]
+    if words[0] in FOR_DEVELOPERS and not settings.IN_CHECKOUT:
+        sys.exit(f"That needs a checkout of Knowpoint: run `./run {words[0]}` in one.")
     if words[0] not in WITHOUT_DATABASE:
         django.setup()
         try:

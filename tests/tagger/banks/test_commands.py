@@ -24,7 +24,7 @@ def test_import_and_export_use_the_default_bank(run, tmp_path):
     rows = [row(1, "一", "甲/乙", options=["x"], answer="A", solution="", extra={"grade": 7})]
     (tmp_path / "in.jsonl").write_text(lines(*rows), encoding="utf-8")
     printed = run("import_bank in.jsonl")
-    assert printed.out.startswith("default: 1 questions added, 2 new points") and "Reading the file" in printed.err
+    assert printed.out.startswith("default: 1 question added, 2 new points") and "Reading the file" in printed.err
     run("export_bank out.jsonl")
     assert [json.loads(line) for line in (tmp_path / "out.jsonl").read_bytes().splitlines()] == rows
 
@@ -40,7 +40,7 @@ def test_rejected_rows_are_saved_and_a_chapter_is_exported(run, tmp_path):
     run("import_bank a.csv --column wording=stem --rejected bad.csv")
     assert tags(Bank.objects.get()) == {"One?": ["A/B"], "Three?": ["C"]}
     assert "The question has no stem." in (tmp_path / "bad.csv").read_text()
-    assert "Exported 1 questions" in run("export_bank a.xlsx --point A").err
+    assert "Exported 1 question " in run("export_bank a.xlsx --point A").err
     run("export_bank tree.txt --tree")
     assert "3 new points" in run("import_bank tree.txt --tree --bank other").out
 
@@ -48,7 +48,7 @@ def test_rejected_rows_are_saved_and_a_chapter_is_exported(run, tmp_path):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("import_bank a.csv --bank new", "Say which of these does: “id”, “wording”, “tags”"),
+        ("import_bank a.csv --bank new", "Say which of these does: “id”, “wording”, “tags”. Add --column HEADING=stem"),
         ("import_bank a.csv --column wording=title", "must be one of: id, stem"),
         ("import_bank a.csv --column words=stem --column wording=stem", "no column called “words”"),
         ("import_bank missing.csv", "cannot be opened"),

@@ -75,6 +75,12 @@ def test_one_flag_opens_the_site_under_the_machines_own_names(knowpoint, http):
         assert http.get(f"http://127.0.0.2:{port}/sign-in/", headers={"Host": name}).status_code == status
 
 
+def test_help_lists_the_products_commands_and_those_for_developers_are_refused(knowpoint):
+    listed = [line.split()[0] for line in knowpoint("help").communicate()[0].splitlines() if line]
+    assert {"import_bank", "serve"} <= set(listed) and not {"benchmark", "flush"} & set(listed)
+    assert knowpoint("test").wait() == 1
+
+
 def test_the_compose_file_runs_every_process():
     for profile in ("cpu", "gpu"):
         chosen = [one.get("command", []) for one in SERVICES.values() if profile in one.get("profiles", [profile])]

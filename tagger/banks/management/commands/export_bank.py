@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from django.core.management import BaseCommand, CommandError
+from django.template.defaultfilters import pluralize
 
 from questionbank.browsing import Selection
 from questionbank.errors import Refused
@@ -47,7 +48,7 @@ class Command(BaseCommand):
             raise CommandError(error) from None
         except OSError as error:
             raise CommandError(f"{file} cannot be written: {error.strerror}.") from None
-        print(f"Exported {count} {'points' if tree else 'questions'} to {file}.", file=sys.stderr)
+        print(f"Exported {count} {'point' if tree else 'question'}{pluralize(count)} to {file}.", file=sys.stderr)
 
     def questions(self, bank: Bank, name: str, point: str, status: str, out: BinaryIO) -> int:
         point_id = None

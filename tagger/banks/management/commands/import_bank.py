@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.template.defaultfilters import pluralize
 
 from questionbank.errors import Refused
 from questionbank.exporting import export_rejected
@@ -60,8 +61,8 @@ class Command(BaseCommand):
             self.describe(batch, dry_run)
             if rejected and batch.report["rejected"]:
                 self.save_rejected(batch, rejected)
-        except Refused as error:
-            raise CommandError(error) from None
+        except (CommandError, Refused) as error:
+            raise CommandError(f"{error}{_stem_hint(batch)}") from None
         finally:
             if batch:
                 target.imports.filter(pk=batch.pk, state__in=Import.UNFINISHED).delete()
@@ -85,9 +86,10 @@ class Command(BaseCommand):
                 print(f"{kind.label}: {note}", file=sys.stderr)
             if report[kind] > count:
                 print(f"{kind.label}: and {report[kind] - count} more", file=sys.stderr)
-        counts = {"questions added": None if batch.of_tree else report["added"], "new points": report["points"]}
+        counts = {} if batch.of_tree else {f"question{pluralize(report['added'])} added": report["added"]}
+        counts[f"new point{pluralize(report['points'])}"] = report["points"]
         counts |= {name: report[name] for name in ("updated", "unchanged", "duplicate", "rejected")}
-        summary = ", ".join(f"{count} {name}" for name, count in counts.items() if count is not None)
+        summary = ", ".join(f"{count} {name}" for name, count in counts.items())
         self.stdout.write(f"{'Dry run, nothing changed' if dry_run else batch.bank.name}: {summary}.")
 
     def save_rejected(self, batch: Import, path: Path) -> None:
@@ -96,3 +98,10 @@ class Command(BaseCommand):
                 export_rejected(batch, out)
         except OSError as error:
             raise CommandError(f"The rejected rows cannot be written to {path}: {error.strerror}.") from None
+
+
+def _stem_hint(batch: Import | None) -> str:
+    if batch:
+        batch.refresh_from_db(fields=["report"])
+    roles = [column["role"] for column in batch.report.get("columns", [])] if batch else []
+    return " Add --column HEADING=stem." if roles and Role.STEM not in roles else ""
