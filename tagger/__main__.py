@@ -10,7 +10,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 WITHOUT_DATABASE = {"benchmark", "experiment", "help", "makemigrations", "migrate"}
-FOR_DEVELOPERS = {"benchmark", "lint", "test"}  # Django has a `test` too, which would find nothing and say OK
+FOR_DEVELOPERS = {"benchmark", "install", "lint", "test"}  # Django's own `test` would find nothing and say OK
 
 
 def list_commands() -> None:

@@ -14,6 +14,7 @@ from tagger import demo
 from tagger.accounts.models import Membership, Role
 from tagger.jobs import running
 from tagger.jobs.models import Job
+from tests.gate import Gate
 from tests.running_site import RunningSite
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -26,6 +27,26 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) and not item.get_closest_marker("django_db"):
             item.add_marker(pytest.mark.django_db(transaction="transactional_db" in item.fixturenames))
+        if "live_server" in item.fixturenames:
+            item.add_marker(pytest.mark.scripts)
+
+
+@pytest.fixture(scope="session")
+def gate(live_server):
+    gate = Gate(live_server.thread.httpd.get_app())
+    live_server.thread.httpd.set_app(gate)
+    return gate
+
+
+@pytest.fixture(autouse=True)
+def requests_end_with_the_test(request):
+    """A closing page still sends requests, which would collide with the emptying of the database."""
+    if "live_server" not in request.fixturenames:
+        yield
+        return
+    request.getfixturevalue("transactional_db")  # so that it is torn down after this
+    with request.getfixturevalue("gate").opened():
+        yield
 
 
 @pytest.fixture(scope="module")
