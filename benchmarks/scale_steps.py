@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 from uuid import uuid4
 
 from django.contrib.auth.models import User
@@ -159,6 +160,8 @@ def requests() -> tuple[dict[str, tuple[float, int]], list[str]]:
 
     import_module("tagger.wsgi")  # start as a web process does
     visitor = Visitor(**_admin())
-    for part in (visitor.end_jobs, visitor.read, visitor.write, visitor.end_jobs):
-        part()
+    # A check of automatic tags comes by chance and takes other queries, which would pass for growth or hide it.
+    with patch("tagger.review.queue.CHECKING_SHARE", 0):
+        for part in (visitor.end_jobs, visitor.read, visitor.write, visitor.end_jobs):
+            part()
     return visitor.timed, sorted(visitor.routes.keys() - visitor.reached)

@@ -20,10 +20,13 @@ from questionbank.images import store_images
 from questionbank.importing.changes import Entry, Existing, change_for, existing_questions
 from questionbank.importing.plan import PAPER_SAMPLES, SAMPLES, Kind, Plan, Progress, Step
 from questionbank.lookup import BadTag, too_many_tags
-from questionbank.models import Import, Question, Tag
+from questionbank.models import Import, Question, Status
 from questionbank.models.imports import place
 from questionbank.reading import Columns, printable, read_records
 from questionbank.spool import Spool
+
+Identity = tuple[str, str]  # of a question in the bank: its source and id
+Place = tuple[str, int]  # of one in the file: its sheet and line
 
 
 class QuestionPlan(Plan):
@@ -55,11 +58,11 @@ class QuestionPlan(Plan):
     def steps(self) -> Iterator[Step]:
         self._look_at_tree()
         self.lookup.learn(self._tags)
-        self._identities: dict[tuple[str, str], int] = {}
-        self._times_seen: Counter[tuple[str, str]] = Counter()
-        # A question of the bank stands here as its id, and one of the file as its sheet and line.
-        self._copies: Copies[int | tuple[str, int]] = Copies()
-        self._near: NearCopies[int | tuple[str, int]] = NearCopies()
+        self._identities: dict[Identity, int] = {}
+        self._untagged: set[Identity] = set()
+        self._times_seen: Counter[Identity] = Counter()
+        self._copies: Copies[Identity | Place] = Copies()
+        self._near: NearCopies[Identity | Place] = NearCopies()
         self._matched = self._rewritten = done = 0
         self._survey_bank()
         for records in self._spool:
@@ -89,11 +92,13 @@ class QuestionPlan(Plan):
     def _survey_bank(self) -> None:
         rows = Question.objects.of(self.batch.bank, archived=None).order_by("id")
         sources: dict[str, str] = {}
-        fields = ("id", "source", "external_id", "fingerprint", "stem")
-        for pk, source, external_id, mark, stem in rows.values_list(*fields).iterator(5000):
-            self._identities[sources.setdefault(source, source), external_id] = pk
-            self._copies.add(mark, pk)
-            self._near.meet(stem, pk)
+        fields = ("id", "source", "external_id", "fingerprint", "stem", "status")
+        for pk, source, external_id, mark, stem, status in rows.values_list(*fields).iterator(5000):
+            self._identities[identity := (sources.setdefault(source, source), external_id)] = pk
+            self._copies.add(mark, identity)
+            self._near.meet(stem, identity)
+            if status == Status.UNTAGGED:
+                self._untagged.add(identity)
 
     def _step(self, records: list[Record]) -> Step:
         self._current = step = Step([], [], [], [])
@@ -142,7 +147,7 @@ class QuestionPlan(Plan):
             self._matched += 1
             self._update(entry, existing)
         elif (copy := self._copies.find(entry.fingerprint)) is not None:
-            self._note(Kind.DUPLICATE, record, lambda: _duplicate(copy, tagged=bool(entry.tags)))
+            self._note(Kind.DUPLICATE, record, lambda: _duplicate(copy, bool(entry.tags) and copy in self._untagged))
         elif not existing:
             self._add(entry)
         else:
@@ -182,7 +187,7 @@ class QuestionPlan(Plan):
             entry.record.warnings.append(_("A teacher has decided this question's tags, so the file's are not used."))
         if change.text or change.extra or change.tags:
             self.report.updated += 1
-            self._copies.add(entry.fingerprint, existing.id)
+            self._copies.add(entry.fingerprint, (entry.source, entry.external_id))
             self._current.changed.append(change)
             self._accept(entry, entry.tags + entry.machine_tags if change.tags else [])
         else:
@@ -205,18 +210,18 @@ class QuestionPlan(Plan):
             self.report.samples.append({**text, "columns": columns, "tags": entry.tags})
 
 
-def _duplicate(other: int | tuple[str, int], tagged: bool) -> str:
+def _duplicate(other: Identity | Place, lacks_these_tags: bool) -> str:
     message = _("Not added, being the same as %(other)s.") % {"other": _name(other)}
-    if tagged and isinstance(other, int) and not Tag.objects.filter(question=other).exists():
+    if lacks_these_tags:
         message += " " + _("To give that question this row's tags, import the file with that source and id.")
     return message
 
 
-def _name(question: int | tuple[str, int]) -> str:
-    if isinstance(question, tuple):
-        return place(*question)
-    source, external_id = Question.objects.values_list("source", "external_id").get(pk=question)
-    return _("question %(id)s of “%(source)s”") % {"id": external_id, "source": source}
+def _name(question: Identity | Place) -> str:
+    within, which = question
+    if isinstance(which, int):
+        return place(within, which)
+    return _("question %(id)s of “%(source)s”") % {"id": which, "source": within}
 
 
 def _printable(text: str) -> bool:

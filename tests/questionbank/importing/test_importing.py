@@ -2,6 +2,8 @@ import csv
 import io
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from questionbank.editing import edit_question
 from questionbank.errors import Refused
@@ -173,3 +175,16 @@ def test_html_is_converted_once_and_its_original_kept(bank, bring):
     bring([row(1, html)])
     assert question(bank, r"若 $0<a<b$，化简 $\frac{2}{4}$").original == html
     assert bring([row(1, html)]).report["unchanged"] == 1
+
+
+def test_duplicates_cost_no_query_each_and_an_untagged_original_is_pointed_out(bank, bring):
+    def copy(count, name):
+        with CaptureQueriesContext(connection) as queries:
+            batch = bring([row(n, f"Solve ${n}x=6$.", "Algebra") for n in range(count)], name)
+        return len(queries), notes(batch, "duplicate")
+
+    bring([row(n, f"Solve ${n}x=6$.", *["Algebra"] * (n > 0)) for n in range(40)])
+    copy(1, "first.jsonl")  # which reads the tree
+    (few, _), (many, said) = copy(2, "few.jsonl"), copy(40, "many.jsonl")
+    assert few == many
+    assert ["To give that question this row's tags" in one for one in said] == [True] + [False] * 39
