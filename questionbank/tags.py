@@ -29,6 +29,8 @@ class TagState:
 
 
 def tag_state(question: Question) -> TagState:
+    if question.untouched:
+        return TagState([], [], complete=False, reviewed=False)
     return TagState(
         tags=list(question.tags.order_by("id").values_list("point_id", "origin", "author_id")),
         rejected=list(question.rejections.values_list("point_id", flat=True)),
@@ -147,9 +149,10 @@ def _replace(question: Question, state: TagState, seen_version: int | None) -> N
         status=status, reviewed=state.reviewed, tags_version=seen_version + 1
     ):
         raise StaleTags(_("Someone else has changed this question's tags."))
+    if not (question.untouched and question.tags_version == seen_version):
+        Tag.objects.filter(question=question).delete()
+        Rejection.objects.filter(question=question).delete()
     question.status, question.reviewed, question.tags_version = status, state.reviewed, seen_version + 1
-    Tag.objects.filter(question=question).delete()
-    Rejection.objects.filter(question=question).delete()
     Tag.objects.bulk_create(
         Tag(question=question, point_id=pk, origin=origin, author_id=by) for pk, origin, by in state.tags
     )

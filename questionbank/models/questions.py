@@ -96,6 +96,11 @@ class Question(Text):
         """Whether every point that is not a tag is known to be wrong."""
         return self.status == Status.COMPLETE
 
+    @property
+    def untouched(self) -> bool:
+        """It has no tag and no rejection. That is usual in the queue, and knowing it saves queries."""
+        return self.status == Status.UNTAGGED and not self.reviewed
+
 
 class Revision(Text):
     """A text that a question has had and no longer has."""

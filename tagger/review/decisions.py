@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from questionbank import tags
 from questionbank.errors import Refused
-from questionbank.models import Bank, Question, Status
+from questionbank.models import Bank, Question
 from questionbank.tree import tree_of
 from tagger.accounts.access import leads
 from tagger.learning.schedule import note_change
@@ -126,8 +126,6 @@ def entry_of(question: Question) -> Entry | None:
 def begin(question: Question, user: User, action: str, **fields: Any) -> Decision:
     """An unsaved decision that remembers the question as it is now."""
     entry = entry_of(question)
-    untouched = question.status == Status.UNTAGGED and not question.reviewed  # the usual case, which needs no query
-    state = tags.TagState([], [], complete=False, reviewed=False) if untouched else tags.tag_state(question)
     kept = ("reason", "detail", "first_reviewer", "point", "confidence")
     return Decision(
         bank=question.bank,
@@ -135,7 +133,7 @@ def begin(question: Question, user: User, action: str, **fields: Any) -> Decisio
         user=user,
         action=action,
         revision=question.revision,
-        tags_before=asdict(state),
+        tags_before=asdict(tags.tag_state(question)),
         entry_before={name: getattr(entry, name) for name in kept} if entry else None,
         **fields,
     )

@@ -8,7 +8,7 @@ import orjson
 from django.utils.translation import gettext as _
 
 from mlcore.suggestions import Suggestion
-from questionbank.models import Bank, Origin, Question, Status
+from questionbank.models import Bank, Origin, Question
 from questionbank.tree import Node, Tree, tree_of
 from tagger.learning.examples import still_needed
 from tagger.learning.models import GUESSING_RECIPE, Prediction
@@ -75,7 +75,7 @@ def build(
     def row(point: int) -> Row | None:
         return rows.setdefault(node, Row(node)) if (node := tree.get(point)) else None
 
-    if not blind and (question.status != Status.UNTAGGED or question.reviewed):
+    if not blind and not question.untouched:
         _show_tags(question, rows, tree)
     if entry and entry.detail and reason == Reason.DOUBTFUL:
         for point, note in ((entry.detail["point"], _("doubted")), (entry.detail["rival"], _("the model's choice"))):
