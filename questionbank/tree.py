@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from django.db.models import TextField
+from django.db.models import Exists, OuterRef, TextField
 from django.db.models.functions import Cast
 from orjson import loads
 
 from questionbank import signals
 from questionbank.formats.record import Path
-from questionbank.models import Bank, Import, Point
+from questionbank.models import Bank, Import, ImportChange, Point
 
 
 @dataclass(slots=True, eq=False)
@@ -94,9 +94,12 @@ def mark_changed(bank: Bank) -> None:
 
 @lru_cache(maxsize=8)
 def _read_tree(bank_id: int, version: uuid.UUID) -> Tree:
+    # An import that changes questions a piece at a time shows its points from the first, since their tags need them.
+    changing = Exists(ImportChange.objects.filter(batch=OuterRef("pk")))
+    unseen = Import.objects.filter(~changing, bank=bank_id, state__in=Import.HIDDEN).order_by().values("id")
     rows = (
         Point.objects.filter(bank=bank_id)
-        .exclude(added_by__state__in=Import.HIDDEN)
+        .exclude(added_by__in=unseen)
         .order_by("position", "id")
         .values_list("id", "name", "code", "description", "retired", "parent_id", "merged_into_id")
         # Decoding the JSON here takes a fraction of the time that the field's own decoder does.

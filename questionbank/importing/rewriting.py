@@ -1,24 +1,26 @@
 """Changing questions that are already in the bank, for an import or to take one back.
 
-All of an import's changes are made in one transaction, which holds up other writers. So the values are made
-ready beforehand, and no model instances are built.
+A transaction holds up other writers, so the values are made ready beforehand, and no model instances are built.
+Up to AT_ONCE changes are made together. More would keep teachers waiting, and are made a PIECE at a time.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from django.db.models import F, TextField
+from django.db.models import Exists, F, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast
 from orjson import dumps, loads
 
 from questionbank import signals
-from questionbank.batches import batched, insert_rows, update_rows
+from questionbank.batches import any_of, batched, batched_by_size, insert_rows, update_rows
 from questionbank.models import Bank, Import, ImportChange, Question, Revision, Status, Tag
 from questionbank.revisions import TextRow, replace_texts, text_row
 from questionbank.tags import status_for
 from questionbank.tree import current_tree
 
+AT_ONCE = 10_000
+PIECE = 2000
 TAG_COLUMNS = ("question_id", "point_id", "origin")
 _NOTED = ("batch_id", "question_id", "revision_before", "text_changed", "extra", "tags_before", "status_before")
 
@@ -30,20 +32,29 @@ class Rewrite(NamedTuple):
     tags: list[tuple[int, str]] | None  # point and origin
     complete: bool
 
+    def size(self) -> int:
+        return sum(len(part) for part in self.text or () if isinstance(part, str))
 
-def rewrite(batch: Import, batches: Iterable[list[Rewrite]]) -> None:
-    """Make an import's changes, noting how things were. Call it in the transaction that ends the import."""
-    for some in batches:
+
+def rewrite(batch: Import, rewrites: Iterable[Rewrite]) -> None:
+    """Make some of an import's changes, noting how things were. Call it in a transaction."""
+    earlier = batch.changes.order_by("id").values_list("id", flat=True).last() or 0
+    for some in batched_by_size(rewrites, Rewrite.size):
         insert_rows(ImportChange, _NOTED, _apply(batch, some))
-    _announce(batch)
+    _announce(batch, batch.changes.filter(id__gt=earlier))
 
 
 def take_back(batch: Import) -> int:
-    """Put back what an import changed, unless a person or a later import has changed it since. Returns how many."""
+    """Put back and forget an import's changes, or the next piece of them. Returns how many questions were restored.
+
+    Those that a person or a later import has changed since stay as they are. Call it in a transaction.
+    """
     tree, count = current_tree(batch.bank), 0
-    later = ImportChange.objects.filter(batch__bank=batch.bank, batch__gt=batch.pk).values("question")
-    for ids in batched(list(batch.changes.exclude(question__in=later).values_list("id", flat=True)), 500):
-        changes = list(batch.changes.filter(id__in=ids))
+    left = list(batch.changes.order_by("id").values_list("id", flat=True)[: AT_ONCE + 1])
+    taken = left if len(left) <= AT_ONCE else left[:PIECE]
+    later = ImportChange.objects.filter(question=OuterRef("question"), batch__gt=batch.pk)
+    for ids in batched(taken, 500):
+        changes = list(ImportChange.objects.filter(~Exists(later), id__in=ids))
         before = {change.question_id: change.revision_before for change in changes if change.text_changed}
         texts: dict[int, TextRow | None] = {}
         for earlier in Revision.objects.filter(question__in=list(before)):
@@ -60,7 +71,8 @@ def take_back(batch: Import) -> int:
             complete = change.status_before == Status.COMPLETE
             rewrites.append(Rewrite(change.question_id, texts.get(change.question_id), extra, tags, complete))
         count += len(_apply(batch, rewrites))
-    _announce(batch)
+    _announce(batch, done := ImportChange.objects.filter(id__in=any_of(taken)))
+    done.delete()
     return count
 
 
@@ -100,10 +112,10 @@ def _apply(batch: Import, rewrites: list[Rewrite]) -> list[tuple[object, ...]]:
     return noted
 
 
-def _announce(batch: Import) -> None:
+def _announce(batch: Import, made: QuerySet[ImportChange]) -> None:
     for signal, changes in (
-        (signals.questions_edited, batch.changes.filter(text_changed=True)),
-        (signals.tags_changed, batch.changes.filter(tags_before__isnull=False)),
+        (signals.questions_edited, made.filter(text_changed=True)),
+        (signals.tags_changed, made.filter(tags_before__isnull=False)),
     ):
         if changes.exists():
             questions = Question.objects.filter(id__in=changes.values("question"))

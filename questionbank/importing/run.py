@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from itertools import chain, islice
 from pathlib import Path
 
 from django.contrib.auth.base_user import AbstractBaseUser
@@ -21,7 +22,7 @@ from questionbank.formats.record import Record
 from questionbank.formats.registry import candidates
 from questionbank.formats.tree_files import check_tree_file
 from questionbank.images import store_images
-from questionbank.importing import turns
+from questionbank.importing import rewriting, turns
 from questionbank.importing.plan import Plan, Progress, Report
 from questionbank.importing.question_plan import QuestionPlan
 from questionbank.importing.rewriting import Rewrite, rewrite
@@ -171,7 +172,14 @@ def _write_hidden(plan: Plan, changes: Spool[list[Rewrite]]) -> None:
 
 
 def _publish(plan: Plan, changes: Spool[list[Rewrite]], progress: Progress) -> None:
-    batch, bank = plan.batch, plan.batch.bank
+    batch, bank, rewrites = plan.batch, plan.batch.bank, chain.from_iterable(changes)
+    for done in range(0, 0 if batch.of_tree else plan.report.updated - rewriting.AT_ONCE, rewriting.PIECE):
+        progress(done / plan.report.updated, _("Changing questions"))
+        with turns.while_writing(batch):
+            rewrite(batch, islice(rewrites, rewriting.PIECE))
+            if not done:
+                mark_changed(bank)
+        turns.give_way()
     with turns.while_writing(batch):
         progress(1, _("Finishing"))
         turns.lock_bank(bank)
@@ -180,6 +188,6 @@ def _publish(plan: Plan, changes: Spool[list[Rewrite]], progress: Progress) -> N
         batch.save(update_fields=["state", "report"])
         if plan.report.points or plan.report.details_before:
             mark_changed(bank)
-        rewrite(batch, changes)
+        rewrite(batch, rewrites)
         if plan.report.added:
             signals.questions_added.send(Bank, bank=bank, questions=batch.questions.all())

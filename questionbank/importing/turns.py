@@ -12,9 +12,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from questionbank.batches import batched
+from questionbank import signals
+from questionbank.batches import any_of, batched
 from questionbank.errors import Conflict, Refused
-from questionbank.models import Bank, Import, Point, Question
+from questionbank.importing.rewriting import take_back
+from questionbank.models import Bank, Import, Point, Question, Rejection, Tag
+from questionbank.tree import mark_changed
 
 SILENCE = timedelta(seconds=30)  # after which an import that was writing is taken for dead
 
@@ -58,6 +61,11 @@ def while_writing(batch: Import) -> Iterator[None]:
         yield
 
 
+def give_way() -> None:
+    """After a long transaction. SQLite has no queue for its one writer: a save that waits asks again every 0.1 s."""
+    time.sleep(0.11)
+
+
 def clear_abandoned(bank: Bank, also: Import | None = None) -> None:
     """Clear away an import that has died, or `also`, whose process is known to have."""
     dead = Q(touched_at__lt=timezone.now() - SILENCE) | Q(pk=also.pk if also else None)
@@ -69,19 +77,46 @@ def clear_abandoned(bank: Bank, also: Import | None = None) -> None:
 
 
 def discard(batch: Import, error: str = "") -> None:
-    """Delete what a hidden import added, a little at a time, and give up the turn."""
+    """Put back what a hidden import changed and delete what it added, a little at a time, and give up the turn."""
+    while batch.changes.exists():
+        with while_writing(batch):
+            take_back(batch)
+            if not batch.changes.exists():
+                withdraw_points(batch)
+        give_way()
     for ids in batched(list(batch.questions.values_list("id", flat=True))):
         with while_writing(batch):
             Question.objects.filter(id__in=ids).only("id").delete()
-        time.sleep(0.01)  # SQLite has no queue for its one writer: leave a gap for teachers' saves
+        time.sleep(0.01)  # a gap for teachers' saves
     for ids in batched(list(batch.points.order_by("-id").values_list("id", flat=True))):
         with while_writing(batch):
             Point.objects.filter(id__in=ids).only("id").delete()
     with while_writing(batch):
-        batch.changes.all().delete()
         batch.state = Import.State.UNDONE if batch.state == Import.State.UNDOING else Import.State.FAILED
         batch.writer, batch.error = None, error if batch.state == Import.State.FAILED else ""
         batch.save(update_fields=["state", "writer", "error"])
+
+
+def withdraw_points(batch: Import) -> None:
+    """Those that anything else has come to rely on stay, with those above them, and no longer count as the import's."""
+    here = OuterRef("pk")
+    needed = batch.points.filter(
+        Exists(Tag.objects.filter(point=here).exclude(question__added_by=batch))
+        | Exists(Rejection.objects.filter(point=here))
+        | Exists(Point.objects.filter(parent=here).exclude(added_by=batch))
+        | Exists(Point.objects.filter(merged_into=here))
+        | Q(merged_into__isnull=False)
+        | cited(Point)
+    )
+    keep, parents = set(), dict(batch.points.values_list("id", "parent"))
+    for pk in needed.values_list("id", flat=True):
+        while pk in parents and pk not in keep:
+            keep.add(pk)
+            pk = parents[pk]
+    batch.points.filter(id__in=any_of(keep)).update(added_by=None)
+    if leaving := list(parents.keys() - keep):
+        signals.points_withdrawn.send(Bank, bank=batch.bank, point_ids=leaving)
+    mark_changed(batch.bank)
 
 
 def cited(model: type[Model]) -> Q:

@@ -25,7 +25,7 @@ class Import(models.Model):
         UNDOING = "undoing", _("Being undone")
         UNDONE = "undone", _("Undone")
 
-    # While an import is in one of these states, nobody sees the questions and points that it added.
+    # While an import is in one of these states, nobody sees the questions that it added, nor as a rule the points.
     HIDDEN = (State.WRITING, State.UNDOING)
     UNFINISHED = (State.NEW, State.FAILED)
 
