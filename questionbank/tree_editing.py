@@ -98,7 +98,7 @@ def merge_point(*, bank: Bank, author: Author, point_id: int, into_id: int) -> N
         log.path_after = list(into.path)
         mark_changed(bank)
         signals.points_merged.send(Bank, bank=bank, merged=merged)
-        _retagged(bank, author, touched)
+        _announce(bank, author, touched)
 
 
 def check_merge(node: Node, into: Node) -> None:
@@ -134,7 +134,8 @@ def requeue_point(*, bank: Bank, author: Author, point_id: int) -> None:
     """Send a point's questions back for review, with their tags, as after splitting it."""
     with _change(bank, author, Action.REQUEUE, point_id) as (tree, log):
         ids = list(settled_on(bank, tree[point_id]).values_list("id", flat=True))
-        _retagged(bank, author, ids, reopen=True)
+        restate(Question.objects.filter(id__in=any_of(ids)), reopen=True)
+        _announce(bank, author, ids)
         log.points, log.questions = 1, len(ids)
 
 
@@ -230,9 +231,9 @@ def _withdraw(bank: Bank, node: Node) -> None:
     signals.points_withdrawn.send(Bank, bank=bank, point_ids=[below.id for below in node.subtree()])
 
 
-def _retagged(bank: Bank, author: Author, question_ids: Collection[int], *, reopen: bool = False) -> None:
+def _announce(bank: Bank, author: Author, question_ids: Collection[int]) -> None:
     if question_ids:
-        restate(questions := Question.objects.filter(id__in=any_of(question_ids)), reopen=reopen)
+        questions = Question.objects.filter(id__in=any_of(question_ids))
         signals.tags_changed.send(Bank, bank=bank, questions=questions, author=author)
 
 
@@ -247,17 +248,7 @@ def _merge(bank: Bank, node: Node, into: Node, merged: dict[int, int], touched: 
     survivor.former_places += _places(node)
     survivor.save()
 
-    moving, staying = Tag.objects.filter(point=node.id), Tag.objects.filter(point=into.id)
-    touched.update(moving.values_list("question", flat=True))
-    # Of two tags on one question, the one with the better authority is kept.
-    for origin in (Origin.TEACHER, Origin.IMPORTED, Origin.MACHINE):
-        moving.filter(question__in=staying.filter(origin=origin).values("question")).delete()
-        staying.filter(question__in=moving.filter(origin=origin).values("question")).delete()
-    refused = Rejection.objects.filter(point=into.id)
-    moving.filter(origin=Origin.MACHINE, question__in=refused.values("question")).delete()
-    refused.filter(question__in=moving.values("question")).delete()
-    moving.update(point=into.id)
-    Rejection.objects.filter(point=node.id).delete()  # "not this part" does not say "not the whole"
+    touched.update(_move_tags(node.id, into.id))
 
     namesakes = {child.name: child for child in into.children if child.id not in merged}
     for child in node.children:
@@ -265,3 +256,23 @@ def _merge(bank: Bank, node: Node, into: Node, merged: dict[int, int], touched: 
             _merge(bank, child, namesakes[child.name], merged, touched)
         else:
             _reparent(bank, child, into)
+
+
+def _move_tags(point_id: int, into_id: int) -> set[int]:
+    """Returns the questions that had the point."""
+    moving, staying = Tag.objects.filter(point=point_id), Tag.objects.filter(point=into_id)
+    refused = Rejection.objects.filter(point=into_id)
+    had = set(moving.values_list("question", flat=True))
+    clashing = had & {*staying.values_list("question", flat=True), *refused.values_list("question", flat=True)}
+    one, other, denied = (rows.filter(question__in=any_of(clashing)) for rows in (moving, staying, refused))
+    # Of two tags on one question, the one with the better authority is kept.
+    for origin in (Origin.TEACHER, Origin.IMPORTED, Origin.MACHINE):
+        one.filter(question__in=other.filter(origin=origin).values("question")).delete()
+        other.filter(question__in=one.filter(origin=origin).values("question")).delete()
+    one.filter(origin=Origin.MACHINE, question__in=denied.values("question")).delete()
+    denied.filter(question__in=one.values("question")).delete()
+    moving.update(point=into_id)
+    Rejection.objects.filter(point=point_id).delete()  # "not this part" does not say "not the whole"
+    # The rest keep their status, and a screen that shows the old point still saves rightly.
+    restate(Question.objects.filter(id__in=any_of(clashing)))
+    return had

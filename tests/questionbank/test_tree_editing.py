@@ -63,6 +63,11 @@ def test_a_merge_keeps_the_person_s_tag_over_the_machine_s(bank, edit, teacher):
     assert question(bank, "four").status == "partial"
 
 
+def test_a_merge_outdates_only_the_screens_of_questions_that_had_both_points(bank, edit):
+    edit("merge", "Conics/Circle", into_id="Shapes/Round")
+    assert [question(bank, stem).tags_version for stem in ("one", "two")] == [0, 1]
+
+
 def test_a_screen_from_before_a_merge_saves_to_the_surviving_point(bank, edit, teacher):
     old = point(bank, "Shapes/Square")
     edit("merge", "Shapes/Square", into_id="Conics")
