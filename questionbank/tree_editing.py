@@ -264,13 +264,13 @@ def _move_tags(point_id: int, into_id: int) -> set[int]:
     refused = Rejection.objects.filter(point=into_id)
     had = set(moving.values_list("question", flat=True))
     clashing = had & {*staying.values_list("question", flat=True), *refused.values_list("question", flat=True)}
-    one, other, denied = (rows.filter(question__in=any_of(clashing)) for rows in (moving, staying, refused))
+    one, other = (tags.filter(question__in=any_of(clashing)) for tags in (moving, staying))
     # Of two tags on one question, the one with the better authority is kept.
     for origin in (Origin.TEACHER, Origin.IMPORTED, Origin.MACHINE):
         one.filter(question__in=other.filter(origin=origin).values("question")).delete()
         other.filter(question__in=one.filter(origin=origin).values("question")).delete()
-    one.filter(origin=Origin.MACHINE, question__in=denied.values("question")).delete()
-    denied.filter(question__in=one.values("question")).delete()
+    one.filter(origin=Origin.MACHINE, question__in=refused.values("question")).delete()
+    refused.filter(question__in=one.values("question")).delete()
     moving.update(point=into_id)
     Rejection.objects.filter(point=point_id).delete()  # "not this part" does not say "not the whole"
     # The rest keep their status, and a screen that shows the old point still saves rightly.
