@@ -13,6 +13,7 @@ from django.utils import timezone
 from questionbank.models import Bank
 from tagger.accounts.access import banks_of
 from tagger.accounts.models import Link, Membership, Role
+from tagger.api.models import Token
 
 
 def set_up_link() -> str | None:
@@ -60,6 +61,8 @@ def redeem(link: Link, user: User) -> bool:
         return False
     user.is_superuser |= link.purpose == Link.Purpose.SET_UP
     user.save()
+    if link.purpose == Link.Purpose.RESET:
+        Token.objects.filter(user=user).delete()  # whoever had the old password may have made one
     if link.bank and link.role:
         membership, _created = Membership.objects.get_or_create(bank=link.bank, user=user, defaults={"role": link.role})
         membership.role = max(membership.role, link.role)

@@ -3,7 +3,9 @@ import re
 import pytest
 from django.test import Client
 
+from tagger.accounts.links import reset_link
 from tagger.accounts.models import Role
+from tagger.api import tokens
 from tagger.api.models import Token
 
 
@@ -55,3 +57,12 @@ def test_a_read_only_token_changes_nothing_but_may_ask(api, bank):
     client.post("points/", {"name": "Sets"}, expect=403)
     client.post("suggest/", {"questions": [{"stem": "1 + 1"}]}, expect=503)
     assert not bank.points.exists()
+
+
+def test_a_password_reset_revokes_only_that_users_tokens(member, client):
+    admin, teacher = member(Role.ADMIN).user, member().user
+    for user in (admin, teacher):
+        tokens.issue(user=user, name="tests")
+    password = "chalk-and-compass"
+    client.post(reset_link(user=teacher, issuer=admin), {"new_password1": password, "new_password2": password})
+    assert (admin.tokens.count(), teacher.tokens.count()) == (1, 0)
