@@ -72,7 +72,7 @@ class Question(Text):
     fingerprint = models.CharField(max_length=32, editable=False)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.UNTAGGED)
-    # Goes up at every change of the tags, so that a save from a stale screen can be refused.
+    # Goes up at every change of the tags, so that a stale save can be refused. A tag that follows a merge is no change.
     tags_version = models.PositiveIntegerField(default=0)
     # A teacher has decided something about the tags, so no import may change them.
     reviewed = models.BooleanField(default=False)
